@@ -1,0 +1,76 @@
+"""The models, augmentation methods and translators on offer. An entry here is all that pages and commands need.
+
+Each names its class, which is imported only when it is used.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+MASKED_MODEL = "FacebookAI/xlm-roberta-base"
+
+
+@dataclass(frozen=True)
+class Part:
+    title: str
+    place: str
+    """Its module under `core`, a colon, and its class."""
+
+    def create(self, *arguments: Any) -> Any:
+        module, name = self.place.split(":")
+        return getattr(import_module(f".{module}", __package__), name)(*arguments)
+
+
+@dataclass(frozen=True)
+class ModelKind(Part):
+    uses_encoder: bool = False
+
+
+@dataclass(frozen=True)
+class Method(Part):
+    about: str
+    rate: float | None
+    """Its default strength, if it has one."""
+    instant: bool = True
+    """Needs no neural network and no outside program, so a preview can follow every change of a setting."""
+
+
+MODELS = {
+    "default": ModelKind("Default model", "models.default:KernelModel", uses_encoder=True),
+    "svm": ModelKind("TF-IDF SVM", "models.baselines:Svm"),
+    "majority": ModelKind("Majority label", "models.baselines:Majority"),
+    "always-hate": ModelKind("Always hate", "models.baselines:AlwaysHate"),
+}
+BASELINES = ("svm", "majority", "always-hate")
+
+METHODS = {
+    "dropout": Method("Word dropout", "augment.edits:Dropout", "Deletes words at random.", 0.15),
+    "synonym": Method("Synonyms", "augment.synonyms:Synonyms", "Replaces words that say little about the label.", 0.3),
+    "swap": Method("Word swap", "augment.edits:Swap", "Swaps neighbouring words.", 0.15),
+    "spelling": Method(
+        "Spelling tricks", "augment.edits:Spelling", "Disguises words, as people do to evade filters.", 0.15
+    ),
+    "contextual": Method(
+        "Contextual",
+        "augment.contextual:Contextual",
+        "Replaces words by a language model's guesses.",
+        0.15,
+        instant=False,
+    ),
+    "backtranslation": Method(
+        "Back-translation",
+        "augment.backtranslation:BackTranslation",
+        "Translates into a pivot language and back.",
+        None,
+        instant=False,
+    ),
+}
+
+# A translator's title says where the text goes.
+TRANSLATORS = {
+    "neural": Part("OPUS-MT or another model, on this machine", "augment.translators.neural:Neural"),
+    "apertium": Part("Apertium, on this machine", "augment.translators.apertium:Apertium"),
+    "google": Part("Google Translate: sends the texts to Google", "augment.translators.online:Google"),
+    "libre": Part("LibreTranslate: sends the texts to the server that you name", "augment.translators.online:Libre"),
+}

@@ -1,0 +1,273 @@
+"""What to do, as validated values. A page, a command and a notebook all hand the workspace the same spec."""
+
+import os
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from .base import HateLensError, Split, quoted
+from .registry import DEFAULT_ENCODER, MASKED_MODEL, METHODS, MODELS, TRANSLATORS
+from .text.cleaning import PRESETS
+from .text.languages import language_tag
+
+
+def default_encoder() -> str:
+    return os.environ.get("HATELENS_ENCODER") or DEFAULT_ENCODER
+
+
+def checked_name(value: str) -> str:
+    if not value.strip() or len(value) > 200:
+        raise HateLensError("A name needs between 1 and 200 characters.")
+    return value.strip()
+
+
+def _one_of(what: str, choices: Any) -> AfterValidator:
+    def check(value: str) -> str:
+        if value not in choices:
+            raise HateLensError(f"There is no {what} {quoted([value])}; choose from {quoted(choices)}.")
+        return value
+
+    return AfterValidator(check)
+
+
+Name = Annotated[str, AfterValidator(checked_name)]
+Language = Annotated[str, AfterValidator(language_tag)]
+Location = Annotated[str, BeforeValidator(str)]
+Several = Annotated[tuple[str, ...], BeforeValidator(lambda value: (value,) if isinstance(value, str | int) else value)]
+Corpora = Annotated[Several, Field(min_length=1), AfterValidator(lambda names: tuple(dict.fromkeys(names)))]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True)
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            field, problem = first["loc"][0], first["msg"][0].lower() + first["msg"][1:]
+            given = "" if first["type"] == "missing" else f" {quoted([first['input']])}"
+            raise HateLensError(f"The setting {field}{given} is not valid: {problem}.") from None
+
+    def changed(self, **values: Any) -> Self:
+        return type(self)(**self.model_dump() | values)
+
+
+class ReadSpec(Spec):
+    """How to read a table. What is left as None is worked out from the file."""
+
+    source: Location
+    """A file, or `hf:OWNER/NAME` for a Hugging Face data set."""
+    header: bool | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    language: Language | None = None
+    text: str | None = None
+    """A column is a name, or a position from 1."""
+
+
+class ImportSpec(ReadSpec):
+    """A column left as None is recognised by its name; an empty string says that there is none."""
+
+    name: Name
+    language: Language
+    label: str | None = None
+    id: str | None = None
+    split_column: str | None = None
+    language_column: str | None = None
+    votes: Several = ()
+    group: str | None = None
+    """Rows that agree in this column are dealt into the same split."""
+    hate: Several = ()
+    """Label values that mean hate. With these or `not_hate`, every value not named elsewhere means not hate."""
+    not_hate: Several = ()
+    own_class: Several = ()
+    drop: Several = ()
+    split: Split | None = None
+    seed: Seed = 0
+    preset: str | None = None
+
+
+class FetchSpec(Spec):
+    name: str
+    mirror: Location | None = None
+    drop: Several = ()
+
+
+class DeriveSpec(Spec):
+    """A new corpus from the rows of others: merged, then sampled, then perhaps split anew."""
+
+    name: Name
+    sources: Corpora
+    splits: tuple[Split, ...] = ("train", "dev", "test")
+    size: Annotated[int, Field(ge=1)] | None = None
+    """Rows to draw: from the training split if the splits are kept, else from all rows."""
+    balanced: bool = False
+    resplit: (
+        tuple[Annotated[float, Field(ge=0)], Annotated[float, Field(ge=0)], Annotated[float, Field(ge=0)]] | None
+    ) = None
+    """The proportions of train, dev and test."""
+    group: str | None = None
+    phrases: dict[str, tuple[str, ...]] | None = None
+    """Named lists of key phrases, on which a new split is stratified besides the label."""
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.resplit is not None and not sum(self.resplit):
+            raise HateLensError("The proportions of train, dev and test cannot all be zero.")
+        return self
+
+
+class ExportSpec(Spec):
+    corpus: str
+    out: Location
+
+
+class TrainSpec(Spec):
+    name: Name
+    train: Corpora
+    test: Several = ()
+    """Empty: the training corpora's own test splits."""
+    test_split: Literal["test", "dev"] = "test"
+    model: Annotated[str, _one_of("model", MODELS)] = "default"
+    encoder: Location = Field(default_factory=default_encoder)
+    cleaning: Annotated[str, _one_of("cleaning preset", PRESETS)] = "default"
+    abbreviations: dict[str, str] | None = None
+    variants: Literal["all", "unflagged", "reviewed"] = "all"
+    shots: Annotated[int, Field(ge=0)] = 0
+    """Rows to add from the training split of each test corpus."""
+    seeds: Annotated[int, Field(ge=1, le=100)] = 1
+    keep_overlap: bool = False
+    """Keep training rows whose text is also tested, as the papers' protocols do."""
+
+
+class PredictSpec(ReadSpec):
+    run: str
+    out: Location
+
+
+class ProfileSpec(Spec):
+    corpus: str
+    phrases: dict[str, tuple[str, ...]] | None = None
+    """By default, those of Stappen et al. (2020)."""
+
+
+class TranslatorSpec(Spec):
+    translator: Annotated[str, _one_of("translator", TRANSLATORS)] = "neural"
+    translation_model: Location | None = None
+    """For `neural`: a Hugging Face name or a folder. By default, the OPUS-MT model of each pair."""
+    translator_url: str | None = None
+    """For `libre`: the server. Its key is read from LIBRETRANSLATE_API_KEY, and is never stored."""
+
+
+class MethodSpec(TranslatorSpec):
+    """How to make a variant of one text."""
+
+    method: Annotated[str, _one_of("method", METHODS)] = "dropout"
+    rate: Annotated[float, Field(ge=0, le=1)] | None = None
+    """Each word's chance of being edited; for `synonym`, the thesis's constant. By default, the method's own."""
+    protect: bool = True
+    """False: as published, with any word open to change."""
+    protected_words: Several = ()
+    pivots: tuple[Language, ...] = ()
+    masked_model: Location = MASKED_MODEL
+    seed: Seed = 0
+
+
+class AugmentSpec(MethodSpec):
+    corpus: str
+    name: Name
+    copies: Annotated[int, Field(ge=1, le=100)] | None = None
+    size: Annotated[int, Field(ge=1)] | None = None
+    """The number of originals and variants together."""
+    flags: bool = True
+    encoder: Location = Field(default_factory=default_encoder)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.copies is None) == (self.size is None):
+            raise HateLensError("Give either the copies to make of each row or the final size.")
+        return self
+
+
+class SweepSpec(MethodSpec):
+    """Diversity against validity across strengths, on a sample of a corpus."""
+
+    corpus: str
+    rows: Annotated[int, Field(ge=1, le=2000)] = 40
+    encoder: Location = Field(default_factory=default_encoder)
+
+
+class TranslateSpec(TranslatorSpec):
+    corpus: str
+    name: Name
+    target: Language
+    splits: tuple[Split, ...] = ("train", "dev", "test")
+
+
+class FlagSpec(Spec):
+    corpus: str
+    """A set of variants, or a translation."""
+    run: str | None = None
+    encoder: Location = Field(default_factory=default_encoder)
+
+
+class PairsSpec(ReadSpec):
+    out: Location
+    language: Language
+    hate: Several = ()
+    run: str | None = None
+    encoder: Location = Field(default_factory=default_encoder)
+
+
+class DownloadSpec(Spec):
+    model: Location = Field(default_factory=default_encoder)
+
+
+class AuditSpec(Spec):
+    corpus: str
+    out: Location | None = None
+    encoder: Location = Field(default_factory=default_encoder)
+
+
+class QueueSpec(Spec):
+    name: Name
+    kind: Literal["risky", "doubtful", "errors", "disagreements", "unlabelled", "search", "selection", "random"]
+    corpus: str | None = None
+    """Needed by all but `errors` and `selection`."""
+    run: str | None = None
+    search: str = ""
+    rows: tuple[int, ...] = ()
+    size: Annotated[int, Field(ge=1)] | None = None
+    """By default: all that qualify, or 100 where every row has a rank."""
+    overlap: Annotated[int, Field(ge=1, le=20)] = 1
+    """How many people see each item."""
+    seed: Seed = 0
+    encoder: Location = Field(default_factory=default_encoder)
+
+
+class ClusterSpec(Spec):
+    corpora: Corpora
+    k: Annotated[int, Field(ge=2, le=100)]
+    features: Literal["tfidf", "wordpiece", "embedding"] = "tfidf"
+    against: str = "label"
+    """label, corpus, language, split, or an extra column."""
+    splits: tuple[Split, ...] = ()
+    sweep: tuple[Annotated[int, Field(ge=2, le=100)], ...] = ()
+    """Other values of k to score."""
+    seed: Seed = 0
+    encoder: Location = Field(default_factory=default_encoder)
+    wordpieces: Location = "google-bert/bert-base-multilingual-cased"
+
+
+class MapSpec(Spec):
+    map: str
+    """The `map` of a clustering."""
+
+
+class ShiftSpec(Spec):
+    sides: Annotated[Several, Field(min_length=2)]
+    """Corpora, each perhaps followed by a colon and a split. Phrases are compared between the first two."""
+    seed: Seed = 0

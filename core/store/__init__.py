@@ -1,0 +1,1 @@
+"""The SQLite file: schema, transactions and the queries on it."""

@@ -1,0 +1,1 @@
+"""Tokens, cleaning, language tags and differences, in any script."""
