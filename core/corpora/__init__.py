@@ -1,0 +1,1 @@
+"""Reading, importing, splitting, profiling and exporting corpora."""

@@ -1,0 +1,106 @@
+"""The one place where a user's file becomes a table."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..base import HateLensError, quoted
+from ..specs import ReadSpec
+from ..text.languages import base_language
+from . import structured
+from .delimited import read_delimited
+from .table import MAX_FILE_BYTES, MAX_ROWS, Table, check_rows
+from .writing import restore_formulas
+
+HUB_PREFIX = "hf:"
+
+# A few accents cannot tell one legacy code page from another, but the corpus's language can.
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_WESTERN = ["cp1252", "iso8859-1", "mac-roman", "cp850"]
+_CODE_PAGES = {
+    "ar fa ur": ["cp1256", "iso8859-6"],
+    "be bg mk ru sr uk": ["cp1251", "koi8-r", "koi8-u"],
+    "el": ["cp1253", "iso8859-7"],
+    "he": ["cp1255"],
+    "ja": ["cp932", "euc-jp"],
+    "ko": ["cp949"],
+    "th": ["cp874"],
+    "zh": ["gb18030", "big5"],
+    "bs cs hr hu pl ro sk sl sq": ["cp1250", "iso8859-2"],
+    "et lt lv": ["cp1257"],
+    "tr": ["cp1254"],
+    "vi": ["cp1258"],
+}
+_OTHER_SCRIPTS = ["cp1256", "cp1251", "cp1253", "cp1255", "cp932", "cp949", "cp874", "gb18030", "big5"]
+
+
+def read_table(spec: ReadSpec, asked: Sequence[str] = ()) -> Table:
+    """`asked` holds the column names that the user gave, which help to find the header."""
+    if spec.source.startswith(HUB_PREFIX):
+        from .hub import read_data_set
+
+        return read_data_set(spec.source.removeprefix(HUB_PREFIX), lambda path: read_table(spec.changed(source=path)))
+    path = Path(spec.source).expanduser()
+    try:
+        table = _read_file(path, spec, [name for name in (spec.text, *asked) if name])
+    except FileNotFoundError:
+        raise HateLensError(f"The file {path} does not exist.") from None
+    except OSError as error:
+        raise HateLensError(f"The file {path} cannot be read: {error.strerror}.") from error
+    if table.cells.empty:
+        first = table.set_aside[0] if table.set_aside else None
+        cause = f"has no whole row: line {first.line} {first.reason}" if first else "is empty: it has no rows"
+        raise HateLensError(f"The file {path.name} {cause}.")
+    return table
+
+
+def source_name(source: str) -> str:
+    return source if source.startswith(HUB_PREFIX) else Path(source).name
+
+
+def _read_file(path: Path, spec: ReadSpec, asked: list[str]) -> Table:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise HateLensError(
+            f"The file {path.name} is over {MAX_FILE_BYTES // 1024**3} GB, the most that can be read; split it."
+        )
+    with path.open("rb") as file:
+        magic = file.read(4)
+    if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        return structured.read_workbook(path, spec.sheet, spec.header, asked)
+    if magic == b"PAR1":
+        return structured.read_parquet(path)
+
+    lines, encoding = _lines(path, spec)
+    ending = path.suffix.lower()
+    start = "".join("".join(lines[:3])[:100].split())
+    if start and (ending in (".json", ".jsonl", ".ndjson") or start.startswith(('{"', '[{"'))):
+        table = structured.read_json(lines, path.name)
+    else:
+        table = restore_formulas(read_delimited(lines, ending, spec.header, asked))
+    certain = spec.encoding or encoding.lower().startswith("utf")
+    return table if certain else table.noting(f"The file is not UTF-8, and was read as {encoding}.")
+
+
+def _lines(path: Path, spec: ReadSpec) -> tuple[list[str], str]:
+    import chardet
+
+    data = path.read_bytes()
+    check_rows(data.count(b"\n") - MAX_ROWS)  # Leaves room for line breaks within texts.
+    language = base_language(spec.language or "")
+    local = next(
+        (pages for tags, pages in _CODE_PAGES.items() if language in tags.split()),
+        _WESTERN + _OTHER_SCRIPTS * (not language),
+    )
+    encoding = (
+        spec.encoding
+        or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_UNICODE + local, no_match_encoding=None)[
+            "encoding"
+        ]
+    )
+    if encoding is None:
+        raise HateLensError(f"The file {path.name} is not text in a known encoding; if it is packed, unpack it first.")
+    try:
+        lines = list(io.TextIOWrapper(io.BytesIO(data), encoding, newline="\n" if b"\n" in data else None))
+    except (LookupError, UnicodeError) as error:
+        raise HateLensError(f"The file {path.name} cannot be read with the encoding {quoted([encoding])}.") from error
+    return [line.removeprefix("\ufeff") for line in lines], encoding
