@@ -1,0 +1,1 @@
+"""The encoder with its cache, and the classifiers."""

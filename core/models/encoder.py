@@ -1,0 +1,133 @@
+"""A frozen multilingual encoder. Each text is encoded once, and cached by content."""
+
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base import Progress, counted, silent
+from ..store.cache import Cache
+from . import hub
+
+MAX_TOKENS = 512
+_DEPTHS = (1 / 2, 2 / 3, 5 / 6, 1)
+_CPU_TOKENS_PER_BATCH = 1024
+_GPU_TOKENS_PER_BATCH = 16384
+_TEXTS_PER_SORT = 20_000
+_TEXTS_PER_SAVE = 256
+
+Vectors = NDArray[np.float32]
+
+_one_at_a_time = threading.Lock()  # A tokenizer must not be used by two of the app's threads at once.
+
+
+class Encoder:
+    """Gives the mean token state of four layers (6, 8, 10 and 12 of twelve), side by side."""
+
+    def __init__(self, name: str, cache_folder: Path, progress: Progress = silent, revision: str | None = None) -> None:
+        self.name = str(Path(name).expanduser().resolve()) if Path(name).expanduser().is_dir() else name
+        self.folder = hub.model_folder(name, progress, revision)
+        self.fingerprint = hub.fingerprint(self.folder)
+        config = json.loads((self.folder / "config.json").read_text(encoding="utf-8"))
+        depth = config.get("num_hidden_layers") or config.get("n_layers") or config["num_layers"]
+        self.layers = sorted({max(1, round(depth * share)) for share in _DEPTHS})
+        self.encoded = 0
+        """How many texts this object has run through the network rather than found in the cache."""
+        self._progress = progress
+        self._cache = Cache(cache_folder / "vectors.db", f"{self.fingerprint} {self.layers} {MAX_TOKENS}")
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One row per text. All come out of the cache, so a fresh vector is the same as a stored one."""
+        self.prepare(texts)
+        positions = defaultdict(list)
+        for position, text in enumerate(texts):
+            positions[text].append(position)
+        result = np.empty((len(texts), 0), dtype=np.float32)
+        for text, stored in self._cache.get(positions):
+            if not result.size:
+                result = np.empty((len(texts), len(stored) // 2), dtype=np.float32)
+            result[positions[text]] = np.frombuffer(stored, dtype=np.float16)
+        return result
+
+    def missing(self, texts: Sequence[str]) -> list[str]:
+        """The distinct texts that are not cached yet."""
+        return self._cache.missing(texts)
+
+    def prepare(self, texts: Sequence[str]) -> None:
+        """Encode what is missing. It is saved as it goes, so an interrupted job loses seconds."""
+        unsaved: dict[str, bytes] = {}
+        for batch, vectors in self._compute(self.missing(texts)):
+            unsaved.update(zip(batch, (vector.tobytes() for vector in vectors.astype(np.float16)), strict=True))
+            self.encoded += len(batch)
+            if len(unsaved) >= _TEXTS_PER_SAVE:
+                self._cache.put(unsaved)
+                unsaved = {}
+        self._cache.put(unsaved)
+
+    def sentence_vectors(self, texts: Sequence[str]) -> Vectors:
+        """The last layer at unit length: the space in which translations and paraphrases lie close."""
+        self.prepare(texts)
+        chunks = (
+            self.encode(texts[start : start + _TEXTS_PER_SORT]) for start in range(0, len(texts), _TEXTS_PER_SORT)
+        )
+        last = np.concatenate([np.split(chunk, len(self.layers), axis=1)[-1].copy() for chunk in chunks])
+        return np.asarray(last / np.linalg.norm(last, axis=1, keepdims=True), dtype=np.float32)
+
+    def load(self) -> tuple[Any, Any]:
+        """The tokenizer and the network, kept in memory from the first call on."""
+        with _one_at_a_time:
+            return _load(self.folder, self.fingerprint)
+
+    def _compute(self, texts: list[str]) -> Iterator[tuple[list[str], Vectors]]:
+        if not texts:
+            return
+        self._progress("Loading the encoder", 0)
+        tokenizer, network = self.load()
+        limit = min(MAX_TOKENS, getattr(network.config, "max_position_embeddings", MAX_TOKENS) - 2)
+        budget = _CPU_TOKENS_PER_BATCH if network.device.type == "cpu" else _GPU_TOKENS_PER_BATCH
+        step, done, total = f"Encoding {counted(len(texts), 'text')}", 0, sum(map(len, texts)) or 1
+        for start in range(0, len(texts), _TEXTS_PER_SORT):
+            chunk = texts[start : start + _TEXTS_PER_SORT]
+            with _one_at_a_time:
+                tokens = tokenizer(chunk, truncation=True, max_length=limit, return_attention_mask=False)["input_ids"]
+            for batch in batches_by_length([len(ids) for ids in tokens], budget):
+                self._progress(step, done / total)
+                done += sum(len(chunk[i]) for i in batch)
+                vectors = _pool(network, [tokens[i] for i in batch], tokenizer.pad_token_id or 0, self.layers)
+                yield [chunk[i] for i in batch], vectors
+
+
+def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Positions, longest first, in batches of at most `budget` tokens, of which under a tenth is padding."""
+    batch: list[int] = []
+    for position in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
+        width = lengths[batch[0]] if batch else 0
+        if batch and ((len(batch) + 1) * width > budget or lengths[position] < 0.9 * width - 2):
+            yield batch
+            batch = []
+        batch.append(position)
+    if batch:
+        yield batch
+
+
+@lru_cache(maxsize=2)
+def _load(folder: Path, fingerprint: str) -> tuple[Any, Any]:
+    return hub.load(folder, "AutoModel")
+
+
+def _pool(network: Any, tokens: list[list[int]], padding: int, layers: list[int]) -> Vectors:
+    import torch
+
+    width = len(tokens[0])
+    ids = torch.tensor([row + [padding] * (width - len(row)) for row in tokens], device=network.device)
+    mask = torch.tensor([[1] * len(row) + [0] * (width - len(row)) for row in tokens], device=network.device)
+    with torch.inference_mode():
+        states = network(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        weights = (mask / mask.sum(1, keepdim=True)).unsqueeze(1)
+        return torch.cat([(weights @ states[layer].float()).squeeze(1) for layer in layers], dim=1).cpu().numpy()

@@ -1,0 +1,128 @@
+"""Finding a pretrained model on disk, or downloading it with progress."""
+
+import hashlib
+import io
+import os
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..base import HateLensError, Progress, quoted, silent
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+_SETTINGS = ["*.json", "*.txt", "*.model", "*.spm", "*.codes"]
+_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+
+
+def local_folder(name: str, revision: str | None = None) -> Path | None:
+    """The folder that holds the model, if it needs no download."""
+    folder = _stored(name, revision, "config.json")
+    whole = folder and (Path(name).expanduser().is_dir() or any(any(folder.glob(pattern)) for pattern in _WEIGHTS))
+    return folder if whole else None
+
+
+def model_folder(name: str, progress: Progress = silent, revision: str | None = None) -> Path:
+    """The folder of a model given by its Hugging Face name or its path, downloaded if need be."""
+    folder = local_folder(name, revision) or _download(name, revision, progress)
+    if not (folder / "config.json").is_file():
+        raise HateLensError(f"The folder {quoted([name])} holds no transformers model: it has no config.json.")
+    return folder
+
+
+def tokenizer_file(name: str, progress: Progress = silent) -> Path:
+    """A model's `tokenizer.json`, without its weights."""
+    folder = _stored(name, None, "tokenizer.json") or _download(name, None, progress, weights=False)
+    if not (folder / "tokenizer.json").is_file():
+        raise HateLensError(f"The model {quoted([name])} has no tokenizer.json.")
+    return folder / "tokenizer.json"
+
+
+def fingerprint(folder: Path) -> str:
+    """Changes when the model does, but not when it is copied: the hub's commit, or a digest of a folder's files."""
+    if folder.parent.name == "snapshots":
+        return folder.name
+    digest = hashlib.sha256()
+    for file in sorted(file for pattern in (*_SETTINGS, *_WEIGHTS) for file in folder.glob(pattern)):
+        digest.update(_file_digest(file, file.stat().st_mtime_ns))
+    return digest.hexdigest()[:40]
+
+
+@cache
+def _file_digest(file: Path, modified: int) -> bytes:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").digest()
+
+
+def load(folder: Path, kind: str) -> tuple["PreTrainedTokenizerBase", "PreTrainedModel"]:
+    """The tokenizer, and the model on the best device in the fastest safe precision. `kind` names an Auto class."""
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    import transformers
+
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    device, dtype = hardware()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        model = getattr(transformers, kind).from_pretrained(folder, dtype=dtype, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise HateLensError(f"The model in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
+    return tokenizer, model.to(device).eval()
+
+
+def hardware() -> tuple[str, str]:
+    """The device and the precision. Emulated bf16 is slower than fp32, so it is used only where it is native."""
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda", "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
+    if torch.backends.mps.is_available():
+        return "mps", "float32"
+    cpu = torch.cpu.get_capabilities()
+    return "cpu", "bfloat16" if cpu.get("avx512_bf16") or cpu.get("amx_bf16") else "float32"
+
+
+def _stored(name: str, revision: str | None, file: str) -> Path | None:
+    if Path(name).expanduser().is_dir():
+        return Path(name).expanduser()
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        found = try_to_load_from_cache(name, file, revision=revision)
+    except ValueError:
+        return None
+    return Path(found).parent if isinstance(found, str) else None
+
+
+def _download(name: str, revision: str | None, progress: Progress, *, weights: bool = True) -> Path:
+    from huggingface_hub import HfApi, snapshot_download
+    from tqdm.auto import tqdm
+
+    step = f"Downloading {name}"
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            kwargs.pop("name", None)
+            super().__init__(*args, **kwargs | {"file": io.StringIO(), "disable": False})
+
+        def display(self, msg: str | None = None, pos: int | None = None) -> None:
+            if self.unit == "B" and self.total:
+                progress(step, self.n / self.total)
+
+    progress(step, 0)
+    try:
+        has_safetensors = any(
+            Path(file).match(_WEIGHTS[0]) for file in HfApi().list_repo_files(name, revision=revision)
+        )
+        # Weights come last, so a folder that has them is whole.
+        for patterns in (_SETTINGS, [_WEIGHTS[0 if has_safetensors else 1]])[: 1 + weights]:
+            folder = snapshot_download(
+                name, revision=revision, allow_patterns=patterns, ignore_patterns="*/*", tqdm_class=Bar
+            )
+    except Exception as error:  # The hub's client raises errors of its own, of httpx and of the OS.
+        raise HateLensError(
+            f"The model {quoted([name])} could not be downloaded ({type(error).__name__}): check the name and your "
+            "connection to huggingface.co, or copy the model to this machine and give its folder instead."
+        ) from error
+    return Path(str(folder))
