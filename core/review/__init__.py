@@ -1,0 +1,1 @@
+"""Doubt flags, queues, decisions and agreement."""

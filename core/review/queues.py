@@ -1,0 +1,116 @@
+"""Queues: lists of rows that annotators work through, alone or together."""
+
+import time
+from dataclasses import dataclass
+
+from ..base import HateLensError, Progress, quoted, silent
+from ..specs import QueueSpec
+from ..store import decisions as log
+from ..store.database import Store
+from ..store.decisions import Decision
+from ..store.rows import records
+from .decisions import decide
+from .selection import QUEUE_KINDS
+
+CLAIM_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Queue:
+    id: int
+    name: str
+    kind: str
+    overlap: int
+    size: int
+    finished: int
+    """Items that as many people as the overlap have decided."""
+
+
+def check_queue(store: Store, spec: QueueSpec) -> None:
+    if store.value("SELECT 1 FROM queues WHERE name = ?", [spec.name]):
+        raise HateLensError(f"A queue named {quoted([spec.name])} exists already; choose another name.")
+
+
+def create_queue(store: Store, spec: QueueSpec, progress: Progress = silent) -> Queue:
+    check_queue(store, spec)
+    items = QUEUE_KINDS[spec.kind].select(store, spec, progress).iloc[: spec.size].reindex(columns=["row", "why"])
+    with store.write():
+        check_queue(store, spec)
+        overlap = 1 if spec.kind == "disagreements" else spec.overlap
+        query = "INSERT INTO queues (name, kind, overlap, created_at) VALUES (?, ?, ?, ?) RETURNING id"
+        queue_id = store.value(query, [spec.name, spec.kind, overlap, time.time()])
+        added = store.connection.executemany(
+            "INSERT INTO queue_items (queue_id, position, why, row_id) SELECT ?, ?, ?, id FROM rows WHERE id = ?",
+            ((queue_id, position, why or "", row) for position, (row, why) in enumerate(records(items))),
+        )
+        if added.rowcount < 1:
+            raise HateLensError(f"There is nothing for a queue of the kind {quoted([QUEUE_KINDS[spec.kind].title])}.")
+    return get_queue(store, spec.name)
+
+
+def queue_names(store: Store) -> list[str]:
+    return [row[0] for row in store.execute("SELECT name FROM queues ORDER BY id DESC")]
+
+
+def get_queue(store: Store, name: str) -> Queue:
+    count = "SELECT count(*) FROM queue_items WHERE queue_id = queues.id"
+    row = store.execute(
+        f"SELECT id, name, kind, overlap, ({count}), ({count} AND open = 0) FROM queues WHERE name = ?", [name]
+    ).fetchone()
+    if row is None:
+        raise HateLensError(
+            f"There is no queue named {quoted([name])}; this workspace has {quoted(queue_names(store)) or 'none'}."
+        )
+    return Queue(*row)
+
+
+def delete_queue(store: Store, name: str) -> None:
+    """The decisions made in it stay."""
+    store.execute("DELETE FROM queues WHERE id = ?", [get_queue(store, name).id])
+
+
+def claim(store: Store, queue: Queue, annotator: str, count: int) -> dict[int, str]:
+    """An annotator's next rows, each with why it is queued. They are held for ten minutes, so nobody doubles the work."""
+    with store.write():
+        store.execute(
+            "DELETE FROM queue_marks WHERE queue_id = ? AND annotator = ? AND state = 'claimed'", [queue.id, annotator]
+        )
+        items = store.execute(
+            """SELECT row_id, why FROM queue_items i WHERE queue_id = ?1 AND open = 1 AND (
+                SELECT NOT total(annotator = ?2) AND total(state = 'done' OR expires_at > ?3) < ?4
+                FROM queue_marks m WHERE m.queue_id = ?1 AND m.row_id = i.row_id
+            ) ORDER BY position LIMIT ?5""",
+            [queue.id, annotator, time.time(), queue.overlap, count],
+        ).fetchall()
+        marks = [(queue.id, row, annotator, time.time() + CLAIM_SECONDS) for row, _ in items]
+        store.connection.executemany("INSERT INTO queue_marks VALUES (?, ?, ?, 'claimed', ?)", marks)
+    return {row: why for row, why in items}  # noqa: C416
+
+
+def answer(store: Store, queue: Queue, decision: Decision, annotator: str, batch: str | None = None) -> str:
+    """Record a decision on a queue's item. Where one person sees each item, a verdict settles it; otherwise it is a vote."""
+    if not store.value("SELECT 1 FROM queue_items WHERE row_id = ? AND queue_id = ?", [decision.row, queue.id]):
+        raise HateLensError("That row is no longer in this queue.")
+    return decide(store, [decision], annotator, final=queue.overlap == 1, batch=batch, queue_id=queue.id)
+
+
+def tally(store: Store, queue: Queue, annotator: str) -> dict[str, int]:
+    """How many items this annotator has `done` and `skipped`."""
+    query = "SELECT count(*) FROM queue_marks WHERE queue_id = ? AND annotator = ? AND state = ?"
+    return {state: store.value(query, [queue.id, annotator, state]) for state in ("done", "skipped")}
+
+
+def bring_back_skipped(store: Store, queue: Queue, annotator: str) -> None:
+    query = f"SELECT batch FROM decisions d WHERE queue_id = ? AND annotator = ? AND action = 'skip' AND {log.STANDS}"
+    with store.write():
+        for (batch,) in store.execute(query, [queue.id, annotator]).fetchall():
+            log.undo(store, batch, annotator)
+
+
+def open_rows(store: Store, queue: Queue) -> list[int]:
+    return [
+        row[0]
+        for row in store.execute(
+            "SELECT row_id FROM queue_items WHERE queue_id = ? AND open = 1 ORDER BY position", [queue.id]
+        )
+    ]
