@@ -1,0 +1,1 @@
+"""Clusters, maps and the shift between corpora."""

@@ -1,0 +1,1 @@
+"""Runs: their rows, training, scores and predictions."""
