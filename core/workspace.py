@@ -99,7 +99,8 @@ class Workspace:
     delete_queue = _method(queues.delete_queue)
     answer = _method(queues.answer)
     tally = _method(queues.tally)
-    open_rows = _method(queues.open_rows)
+    answer_rest = _method(queues.answer_rest)
+    queue_corpus = _method(queues.queue_corpus)
     bring_back_skipped = _method(queues.bring_back_skipped)
     next_cards = _method(cards.next_cards)
     cards = _method(cards.cards)
@@ -121,6 +122,7 @@ class Workspace:
     assignments = _method(clusters.assignments)
     draw_umap = _method(maps.draw_umap)
     map_points = _method(clusters.map_points)
+    run_sides = _method(shift.run_sides)
     compare_corpora = _method(shift.compare)
 
     submit = _method(job_queue.submit)

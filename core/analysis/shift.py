@@ -11,6 +11,7 @@ from ..models import quick
 from ..specs import ShiftSpec
 from ..store.corpora import Corpus, find_corpus, get_corpus
 from ..store.database import Store
+from ..store.runs import Run
 from ..text.languages import stop_words
 from ..text.tokens import words
 from . import features
@@ -79,7 +80,7 @@ class Shift:
 def check_sides(store: Store, spec: ShiftSpec) -> list[tuple[Corpus, list[str]]]:
     if len(set(spec.sides)) < len(spec.sides):
         raise HateLensError("A side cannot be compared with itself; choose different corpora or splits.")
-    sides = []
+    sides: list[tuple[Corpus, list[str]]] = []
     for side in spec.sides:
         name, _, split = side.rpartition(":")
         corpus, splits = (
@@ -93,6 +94,12 @@ def check_sides(store: Store, spec: ShiftSpec) -> list[tuple[Corpus, list[str]]]
             )
         sides.append((corpus, splits))
     return sides
+
+
+def run_sides(store: Store, run: Run, tested: str) -> list[str]:
+    """What a run learnt from and what it was tested on, as sides to compare."""
+    source = features.with_originals(store, [get_corpus(store, run.spec.train[0])])[0]
+    return [f"{source.name}:train", f"{tested}:{run.spec.test_split}"]
 
 
 def compare(store: Store, spec: ShiftSpec, progress: Progress = silent) -> Shift:

@@ -26,7 +26,7 @@ class Columns:
     votes: tuple[str, ...]
 
 
-def text_column(table: Table, asked: str | None = None) -> str:
+def text_column(table: Table, asked: str | None = None, *, guess: bool = False) -> str:
     """The column asked for, or one with a usual name, or the one that holds by far the most words."""
     if asked:
         return table.column(asked)
@@ -37,20 +37,23 @@ def text_column(table: Table, asked: str | None = None) -> str:
     letters = sorted(
         ((sample[name].drop_duplicates().str.count(r"[^\d[:punct:]\s]").sum(), name) for name in sample), reverse=True
     )
-    if len(letters) > 1 and letters[0][0] < 2 * letters[1][0]:
+    if not guess and len(letters) > 1 and letters[0][0] < 2 * letters[1][0]:
         raise HateLensError(
             f"It is not clear which column holds the text; name one of {quoted(sample.columns, most=30)}."
         )
     return letters[0][1]
 
 
-def choose_columns(table: Table, spec: ImportSpec) -> Columns:
-    """The columns that the spec names, and for the rest those that the table suggests."""
+def choose_columns(table: Table, spec: ImportSpec, *, guess: bool = False) -> Columns:
+    """The columns that the spec names, and for the rest those that the table suggests.
+
+    With `guess`, a doubtful column is suggested rather than refused, for a screen where it can be corrected.
+    """
 
     def choose(asked: str | None, suggested: list[str]) -> str | None:
         return next(iter(suggested), None) if asked is None else table.column(asked) if asked else None
 
-    text, ours, sample = text_column(table, spec.text), is_export(table), table.cells.head(_SAMPLE)
+    text, ours, sample = text_column(table, spec.text, guess=guess), is_export(table), table.cells.head(_SAMPLE)
     votes = tuple(map(table.column, spec.votes)) or tuple(
         name for name in sample if ours and name.startswith(VOTE_PREFIX)
     )
@@ -61,12 +64,12 @@ def choose_columns(table: Table, spec: ImportSpec) -> Columns:
         if set(sample[name].str.strip().str.lower()) - {""} <= SPLIT_NAMES.keys()
     ]
     labels = [name for name in _named(table, "label") if name not in (text, *votes)]
-    if not labels and not votes and (spec.hate or not table.has_header) and len(few_valued) == 1:
+    if not labels and not votes and (guess or spec.hate or not table.has_header) and len(few_valued) == 1:
         labels = few_valued
     label = choose(spec.label, labels)
     if label == text:
         raise HateLensError(f"The column {quoted([text])} cannot be both the text and the label.")
-    if (spec.hate or spec.drop) and not label and not votes:
+    if (spec.hate or spec.drop) and not label and not votes and not guess:
         raise HateLensError(
             f"It is not clear which column holds the labels; name one of {quoted(sample.columns, most=30)}."
         )

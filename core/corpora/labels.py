@@ -9,6 +9,10 @@ from ..base import HATE, NOT_HATE, HateLensError, quoted
 from ..specs import ImportSpec
 
 MAX_LABELS = 100
+PLAIN_LABELS = dict.fromkeys(("hate", "hateful", "hate speech", "hate_speech"), HATE) | dict.fromkeys(
+    ("not_hate", "not hate", "non-hate", "non-hateful", "not hateful", "nothate", "none", "normal", "neither"), NOT_HATE
+)
+"""Values that say in words what they mean."""
 _NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null"}  # Not "none": Waseem & Hovy use it for harmless tweets.
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 
@@ -36,6 +40,13 @@ def label_values(cells: pd.DataFrame, known: Iterable[str] = ()) -> dict[str, in
                     f"{quoted(cells.columns)} has over {MAX_LABELS} different values, so it cannot be the labels."
                 )
     return found
+
+
+def stated_meaning(value: str, spec: ImportSpec) -> str | None:
+    """Hate or not hate, where the spec or the value itself says so. A number never does."""
+    if spec.hate:
+        return HATE if label_key(value) in map(label_key, spec.hate) else NOT_HATE
+    return PLAIN_LABELS.get(label_key(value))
 
 
 def label_mapping(values: Iterable[str], spec: ImportSpec, seen_before: Iterable[str]) -> dict[str, str | None]:

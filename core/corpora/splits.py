@@ -17,14 +17,12 @@ SPLIT_NAMES = {
     "test": "test", "testing": "test",
 }  # fmt: skip
 
-Column = pd.Series
 
-
-def duplicate_keys(texts: Column) -> Column:
+def duplicate_keys(texts: pd.Series) -> pd.Series:
     return pd.Series(map(duplicate_key, texts.tolist()), index=texts.index, dtype="str")
 
 
-def related(*keys: Column) -> NDArray[np.intp]:
+def related(*keys: pd.Series) -> NDArray[np.intp]:
     """A group number for each row. Rows that agree in any key, directly or through others, share one.
 
     A missing key links a row to nothing.
@@ -45,7 +43,9 @@ def related(*keys: Column) -> NDArray[np.intp]:
     return pd.factorize(components[:size])[0]
 
 
-def deal(groups: NDArray[Any], strata: Column, seed: int, proportions: Sequence[float] = PROPORTIONS) -> NDArray[Any]:
+def deal(
+    groups: NDArray[Any], strata: pd.Series, seed: int, proportions: Sequence[float] = PROPORTIONS
+) -> NDArray[Any]:
     """A split for each row. A group stays whole, and each stratum is shared out in the given proportions."""
     rows = pd.DataFrame({"group": groups, "stratum": pd.factorize(strata)[0]})
     units = rows.groupby("group")["stratum"].agg(["first", "size"]).sample(frac=1, random_state=seed)

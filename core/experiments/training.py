@@ -75,7 +75,7 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
                 kept = classifier
 
     progress("Scoring and saving", 0)
-    name, revision = (encoder().name, encoder().fingerprint) if uses_encoder else (None, None)
+    source, revision = (encoder().name, encoder().fingerprint) if uses_encoder else (None, None)
     languages = sorted(set(map(base_language, rows.train["language"].unique())))
     evaluations = list(_evaluations(rows, spec, models, len(shots), probabilities, languages))
     summary = Summary(
@@ -89,11 +89,13 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
         evaluations=evaluations,
         notes=list(_notes(rows, spec, evaluations)),
         versions={library: version(library) for library in _LIBRARIES}
-        | ({name: revision} if name and revision else {}),
+        | ({source: revision} if source and revision else {}),
     )
     folder = store.models_folder / uuid.uuid4().hex
     try:
-        Predictor(Recipe(spec.model, rows.labels, spec.cleaning, spec.abbreviations, name, revision), kept).save(folder)
+        Predictor(Recipe(spec.model, rows.labels, spec.cleaning, spec.abbreviations, source, revision), kept).save(
+            folder
+        )
         save_run(
             store,
             spec,

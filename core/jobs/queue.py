@@ -50,7 +50,8 @@ def submit(store: Store, spec: Spec, *, quick: bool = False) -> Job:
     with store.one_commit():
         if same := _under_way(store, kind, spec):
             return same
-        result = task.run(store, spec, silent) if quick else task.check(store, spec)
+        task.check(store, spec)
+        result = task.run(store, spec, silent) if quick else None
         with store.write():
             if not quick and (same := _under_way(store, kind, spec)):
                 return same

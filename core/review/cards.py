@@ -17,7 +17,7 @@ from ..store.rows import load_rows, records, rows_by_id, usable
 from ..store.runs import get_run
 from ..text.diff import Span, changed_spans
 from .decisions import label_choices
-from .queues import Queue, claim
+from .queues import Queue, claim, shown_labels
 
 _NEIGHBOURS = 3
 _ROWS_SEARCHED = 20_000
@@ -46,10 +46,9 @@ def next_cards(store: Store, queue: Queue, annotator: str, count: int) -> list[C
 
 
 def cards(store: Store, ids: Sequence[int], whys: dict[int, str] | None = None, *, blind: bool = False) -> list[Card]:
-    """Blind cards show the label that a row came with, since its current one would give away how others voted."""
     rows, corpora = rows_by_id(store, ids), {corpus.id: corpus for corpus in list_corpora(store)}
     choices = {corpus_id: label_choices(store, corpora[corpus_id]) for corpus_id in rows["corpus_id"].unique()}
-    made = []
+    rows, made = rows.assign(label=shown_labels(rows, blind=blind)), []
     for row in (dict(zip(rows.columns, values, strict=True)) for values in records(rows)):
         corpus, original = corpora[row["corpus_id"]], row.get("parent_text")
         stored = json.loads(row.get("reasons") or "[]")
@@ -61,7 +60,7 @@ def cards(store: Store, ids: Sequence[int], whys: dict[int, str] | None = None, 
                 row=row["row"],
                 corpus=corpus.name,
                 text=row["text"],
-                label=(row.get("parent_label") or row["original_label"]) if blind else row["label"],
+                label=row["label"],
                 labels=choices[corpus.id],
                 status=None if blind else row["status"],
                 original=original,

@@ -1,6 +1,7 @@
 """The models' side of the flags: how far a variant moved, and whether a classifier still believes its label."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,8 +60,8 @@ def fold_beliefs(encoder: Encoder, before: pd.DataFrame, after: pd.DataFrame, pr
         if (fold == held).any() and quick.can_fit(known, labels, _LEAST_PER_LABEL):
             model = quick.fit(encoder, known, labels)
             beliefs[fold == held] = _beliefs(
-                lambda rows: quick.predict(model, rows), labels, before[fold == held], after[fold == held]
-            )  # noqa: B023
+                partial(quick.predict, model), labels, before[fold == held], after[fold == held]
+            )
     return beliefs
 
 

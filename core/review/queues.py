@@ -3,12 +3,15 @@
 import time
 from dataclasses import dataclass
 
+import pandas as pd
+
 from ..base import HateLensError, Progress, quoted, silent
 from ..specs import QueueSpec
 from ..store import decisions as log
+from ..store.corpora import Corpus, get_corpus, parent_corpus
 from ..store.database import Store
-from ..store.decisions import Decision
-from ..store.rows import records
+from ..store.decisions import Action, Decision
+from ..store.rows import records, rows_by_id
 from .decisions import decide
 from .selection import QUEUE_KINDS
 
@@ -107,10 +110,26 @@ def bring_back_skipped(store: Store, queue: Queue, annotator: str) -> None:
             log.undo(store, batch, annotator)
 
 
-def open_rows(store: Store, queue: Queue) -> list[int]:
-    return [
-        row[0]
-        for row in store.execute(
-            "SELECT row_id FROM queue_items WHERE queue_id = ? AND open = 1 ORDER BY position", [queue.id]
-        )
-    ]
+def answer_rest(store: Store, queue: Queue, action: Action, annotator: str) -> str:
+    """Give one verdict on all of an annotator's remaining items, as a batch that undoes as one. Keeping passes over unlabelled rows."""
+    with store.write():
+        rows = rows_by_id(store, claim(store, queue, annotator, -1))
+        labels = records(rows[["row"]].assign(label=shown_labels(rows, blind=queue.overlap > 1)))
+        made = [
+            Decision(row, action, label if action == "keep" else None)
+            for row, label in labels
+            if label or action != "keep"
+        ]
+        return decide(store, made, annotator, final=queue.overlap == 1, queue_id=queue.id)
+
+
+def shown_labels(rows: pd.DataFrame, *, blind: bool) -> pd.Series:
+    """Where several people vote, a row shows the label that it came with: its current one would give their votes away."""
+    return rows["parent_label"].fillna(rows["original_label"]) if blind else rows["label"]
+
+
+def queue_corpus(store: Store, name: str) -> Corpus | None:
+    """The original corpus behind a queue's first item, whose guideline applies."""
+    query = "SELECT name FROM queue_items JOIN rows ON rows.id = row_id JOIN corpora ON corpora.id = corpus_id WHERE queue_id = ? LIMIT 1"
+    found = store.value(query, [get_queue(store, name).id])
+    return parent_corpus(store, get_corpus(store, found)) if found else None

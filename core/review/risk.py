@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..base import HATE, NOT_HATE, HateLensError, Progress, quoted, silent
-from ..corpora.labels import label_key
+from ..corpora.labels import PLAIN_LABELS, label_key
 from ..corpora.reading import read_table
 from ..corpora.table import MAX_TEXT_LENGTH
 from ..corpora.writing import check_output, with_results, write_table
@@ -23,10 +23,6 @@ from ..text.lexicon import load_lexicon
 from . import judges
 from .decisions import decide
 from .flags import RISKY, Assessment, Pair, assess
-
-_PLAIN_LABELS = dict.fromkeys(("hate", "hateful", "hate speech", "hate_speech"), HATE) | dict.fromkeys(
-    ("not_hate", "not hate", "non-hate", "non-hateful", "not hateful", "nothate", "none", "normal", "neither"), NOT_HATE
-)
 
 
 @dataclass(frozen=True)
@@ -56,7 +52,7 @@ def build_pairs(
     lexicons = {tag: load_lexicon(tag, store.folder) for tag in {*source.unique(), *pairs["language"].unique()}}
     hateful = (
         pairs["label"]
-        .map(lambda label: _PLAIN_LABELS.get(label_key(label)), na_action="ignore")
+        .map(lambda label: PLAIN_LABELS.get(label_key(label)), na_action="ignore")
         .map({HATE: 1.0, NOT_HATE: 0.0})
     )
     hateful = hateful.fillna(0.0 if hateful.max() == 1 else np.nan).where(pairs["label"].notna()).astype(float)
@@ -154,7 +150,7 @@ def check_pairs(store: Store, spec: PairsSpec, progress: Progress = silent) -> F
     keys, hate = pairs["label"].map(label_key), set(map(label_key, spec.hate))
     if absent := hate - set(keys):
         raise HateLensError(f"No pair has the label {quoted(absent)}; the labels found are {quoted(keys.unique())}.")
-    labels = keys.map(lambda key: (HATE if key in hate else NOT_HATE) if hate else _PLAIN_LABELS.get(key, key)).where(
+    labels = keys.map(lambda key: (HATE if key in hate else NOT_HATE) if hate else PLAIN_LABELS.get(key, key)).where(
         keys != ""
     )
     notes = (

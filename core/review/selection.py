@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -20,7 +21,7 @@ from .flags import RISKY
 _USUAL_SIZE = 100
 _POOL = 5_000
 
-Items = pd.DataFrame
+Items: TypeAlias = pd.DataFrame
 """`row`, and perhaps `why`."""
 
 

@@ -1,6 +1,7 @@
 """Word-level differences between two texts."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 
 from .tokens import Token, tokenize
@@ -31,3 +32,13 @@ def changed_share(original: str, variant: str) -> float:
     """The share of the two texts' words that the other lacks."""
     differing = sum(len(old) + len(new) for old, new in changes(original, variant))
     return differing / max(1, len(tokenize(original)) + len(tokenize(variant)))
+
+
+def segments(text: str, marks: Mapping[str, Iterable[Span]]) -> list[tuple[str, str]]:
+    """The text in stretches, each with the names of the marks that cover it. A browser then needs no offsets."""
+    spans = [(name, start, end) for name, found in marks.items() for start, end in found]
+    cuts = sorted({0, len(text), *(cut for _, start, end in spans for cut in (start, end))})
+    return [
+        (text[at:to], " ".join(name for name, start, end in spans if start <= at < end))
+        for at, to in itertools.pairwise(cuts)
+    ]

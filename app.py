@@ -1,0 +1,13 @@
+"""HateLens. Start it with `streamlit run app.py`, or with `hatelens`."""
+
+import streamlit as st
+
+from pages.widgets.shell import PAGES, page, show
+
+
+def main() -> None:
+    show(st.navigation([page(name) for name in PAGES]))
+
+
+# A callable entry keeps Streamlit from serving the files in pages/ on their own, past this file.
+app = st.App(main)

@@ -1,0 +1,1 @@
+"""One file for each screen, in the order of the loop."""

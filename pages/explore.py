@@ -1,0 +1,18 @@
+from pages.sections import explore_clusters, explore_shift
+from pages.widgets.jobs import heading
+from pages.widgets.shell import next_step, tabs
+
+heading(
+    "Explore",
+    "See what the texts group by, whether that follows the label, and why a model does not transfer.",
+    ["cluster", "shift"],
+)
+tabs(
+    "explore tab",
+    {
+        "Clusters": explore_clusters.clusters,
+        "Map": explore_clusters.point_map,
+        "Compare corpora": explore_shift.compare,
+    },
+)
+next_step("annotate", "annotate what you found")

@@ -1,0 +1,114 @@
+"""The annotation card: the server's side of assets/card.js."""
+
+import hashlib
+from typing import Any
+
+import streamlit as st
+
+from core import Decision, HateLensError
+from core.base import ASSETS
+from core.review import cards
+from core.specs import TranslatorSpec
+from pages.sections.annotate_team import new_queue
+from pages.widgets.inputs import annotator, pick, pick_translator
+from pages.widgets.review import card_data
+from pages.widgets.shell import action, guarded, workspace
+from pages.widgets.text import literal
+
+CARDS_AHEAD = 12
+HTML, JS, CSS, STYLE = (
+    (ASSETS / name).read_text(encoding="utf-8") for name in ("card.html", "card.js", "card.css", "style.css")
+)
+
+
+def work() -> None:
+    opened = workspace()
+    if not (names := opened.queue_names()):
+        literal("There is no queue yet. Make one here, or send rows over from Augment, Results or Explore.", "info")
+        new_queue()
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name, who = pick("Queue", names, "queue", width=420), annotator()
+        blur = st.toggle("Blur until revealed", key="blur", bind="query-params")
+    desk = st.container()
+    with st.expander("Guideline"):
+        _guideline(name)
+    with st.expander("Translation on request"):
+        translator, target = (
+            pick_translator(),
+            st.text_input("Into", "en", key="reading language", persist_state="session"),
+        )
+    with st.expander("The rest of this queue"):
+        _bulk(name, who)
+    with desk:
+        _desk(name, who, blur, translator, target)
+
+
+@st.fragment
+def _desk(name: str, who: str, blur: bool, translator: TranslatorSpec, target: str) -> None:
+    with guarded():
+        opened = workspace()
+        queue = opened.queue(name)
+        scope = hashlib.sha256(f"{opened.folder} {queue.id} {who}".encode()).hexdigest()[:16]
+        post = st.session_state.get(scope, {}).get("post") or {"ticket": None, "decisions": [], "ask": None}
+        answered = {sent["batch"]: _store(queue, sent, who) for sent in post["decisions"]}
+        queue, tally = opened.queue(name), opened.tally(queue, who)
+        left = "The remaining items are skipped, done by you, or in other annotators' hands."
+        data = {
+            "scope": scope,
+            "ticket": post["ticket"],
+            "answered": answered,
+            "cards": [card_data(card) for card in opened.next_cards(queue, who, CARDS_AHEAD)],
+            "help": post["ask"]
+            and post["ask"] | {"lines": _help(post["ask"]["what"], post["ask"]["row"], translator, target)},
+            "blur": blur,
+            "size": queue.size,
+            "finished": queue.finished,
+            "count": f"{queue.finished:,} of {queue.size:,} finished · you: {tally['done']:,} done, {tally['skipped']:,} skipped",
+            "empty": "This queue is finished." if queue.finished == queue.size else left,
+        }
+        component = st.components.v2.component("card", html=HTML, js=JS, css=STYLE + CSS)
+        component(data=data, key=scope, on_post_change=lambda: None)
+
+
+def _store(queue: Any, sent: dict[str, Any], who: str) -> str:
+    """Why a decision was refused, or nothing once it is on disk."""
+    try:
+        if sent["action"] == "undo":
+            workspace().undo(sent["undoes"], who)
+        else:
+            workspace().answer(
+                queue, Decision(sent["row"], sent["action"], sent.get("label"), sent.get("text")), who, sent["batch"]
+            )
+    except HateLensError as error:
+        return str(error)
+    return ""
+
+
+def _help(what: str, row: int, translator: TranslatorSpec, target: str) -> list[str]:
+    store = workspace().store
+    try:
+        asked = {"guess": cards.guess, "votes": cards.votes_on, "neighbours": cards.neighbours}
+        found = asked[what](store, row) if what in asked else cards.translation(store, row, translator, target)
+    except HateLensError as error:
+        return [str(error)]
+    return [f"{title}: {text}" for title, text in found] or ["None."]
+
+
+def _guideline(name: str) -> None:
+    if corpus := workspace().queue_corpus(name):
+        text = st.text_area("What counts as hate in this corpus", corpus.guideline, key=f"guideline {corpus.id}")
+        if text != corpus.guideline:
+            workspace().set_guideline(corpus.name, text)
+
+
+def _bulk(name: str, who: str) -> None:
+    opened = workspace()
+    queue = opened.queue(name)
+    with st.container(horizontal=True):
+        for verdict in ("keep", "discard"):
+            if st.button(f"{verdict.title()} all that are left", help="One step, which History can undo."):
+                opened.answer_rest(queue, verdict, who)
+                st.rerun()
+        st.button("Bring back what I skipped", on_click=action(opened.bring_back_skipped, queue, who))
+        st.button("Delete the queue", help="Its decisions stay.", on_click=action(opened.delete_queue, name))

@@ -1,0 +1,163 @@
+"""One text and every method side by side. What is slow follows in the background."""
+
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core import HateLensError, RowFilter
+from core.augment.base import Variant
+from core.augment.sets import outcome
+from core.registry import METHODS
+from core.specs import DownloadSpec, MethodSpec
+from core.text.diff import changed_spans
+from core.text.languages import language_name
+from pages.widgets.inputs import pick_corpus, pick_translator
+from pages.widgets.jobs import start
+from pages.widgets.shell import workspace
+from pages.widgets.text import label_badge, literal, risk_badge
+
+KEPT: dict[str, Any] = {"persist_state": "session"}
+
+
+def preview() -> None:
+    opened = workspace()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        corpus = pick_corpus(kinds=("corpus", "translation"))
+        number = st.number_input(
+            "Training row", 1, max(1, corpus.size("train")), key=f"row {corpus.id}", width=150, **KEPT
+        )
+        own = st.text_input("Or a text of your own", max_chars=2000)
+    rows = opened.rows_by_id(opened.browse(corpus.name, RowFilter(splits=("train",)), 1, number - 1)[0].index).fillna(
+        {"label": ""}
+    )
+    if rows.empty and not own:
+        raise HateLensError("This corpus has no training rows; type a text of your own.")
+    text, label, language = (
+        (own, None, corpus.language) if own else (rows["text"][0], rows["label"][0] or None, rows["language"][0])
+    )
+    with st.container(border=True):
+        literal(text, "title")
+        literal("", badges=[label_badge(label, corpus.labels)])
+
+    board = st.container()
+    shared = shared_settings()
+    ready = opened.encoder_is_ready()
+    if not ready:
+        st.caption(
+            "So far only the word lists flag these variants. The other flags need the encoder, about 1.1 GB on first use."
+        )
+        if st.button("Get the encoder ready"):
+            start(DownloadSpec(), "download")
+
+    pending: list[Future[Any]] = []
+    names = list(METHODS)
+    for line in (names[:3], names[3:]):
+        for column, name in zip(board.columns(3, border=True), line, strict=True):
+            with column:
+                st.markdown(f"**{METHODS[name].title}**", help=METHODS[name].about)
+                body = st.container(gap="xsmall")
+                spec = method_settings(name, shared)
+                if METHODS[name].instant or st.toggle(
+                    "Try it", key=f"try {name}", help="May download a model, or use the translator below."
+                ):
+                    work = partial(opened.preview, corpus.name, spec, text, label, language)
+                    with body:
+                        if variant := _background(
+                            name, (corpus.id, spec, text, label, str(opened.word_lists(language))), work, pending
+                        ):
+                            _show(name, text, label, language, variant, ready, pending)
+
+    @st.fragment(run_every=0.3 if pending else None)
+    def follow() -> None:
+        if any(future.done() for future in pending):
+            st.rerun()
+
+    follow()
+
+
+def shared_settings() -> MethodSpec:
+    with st.expander("Protection, translator and seed"):
+        protect = st.toggle(
+            "Protect negations, target groups, mentions and links",
+            True,
+            key="protect",
+            help="Off is as published.",
+            **KEPT,
+        )
+        with st.container(horizontal=True):
+            words = st.text_input(
+                "Also protect", placeholder="Words or phrases, with commas between", key="protected", **KEPT
+            )
+            pivots = st.text_input("Pivot languages", placeholder="Random, or such as: fr, de", key="pivots", **KEPT)
+            seed = st.number_input("Seed", 0, 2**31 - 1, key="augment seed", **KEPT)
+        translator = pick_translator()
+    phrases, tags = ([part.strip() for part in (typed or "").split(",") if part.strip()] for typed in (words, pivots))
+    return MethodSpec(protect=protect, protected_words=phrases, pivots=tags, seed=seed, **translator.model_dump())
+
+
+def method_settings(name: str, shared: MethodSpec) -> MethodSpec:
+    default = METHODS[name].rate
+    return shared.changed(
+        method=name, rate=default and st.slider("Strength", 0.0, 1.0, default, 0.05, key=f"rate {name}", **KEPT)
+    )
+
+
+def _show(
+    name: str, text: str, label: str | None, language: str, variant: Variant, ready: bool, pending: list[Future[Any]]
+) -> None:
+    if problem := outcome(text, variant):
+        literal(f"No variant: {problem}.", "small")
+    else:
+        assess = partial(workspace().assess, [(text, variant.text, label)], language)
+        full = ready and _background(
+            "flags", (name, text, variant.text, label), assess, pending, patience=0, quiet=True
+        )
+        found = (full or assess(models=False))[0]
+        removed, added = changed_spans(text, variant.text)
+        faults = found.reasons[:1]
+        literal(
+            text, "small", {"removed": removed, "fault": [span for reason in faults for span in reason.original_spans]}
+        )
+        literal(
+            variant.text, marks={"added": added, "fault": [span for reason in faults for span in reason.variant_spans]}
+        )
+        literal(
+            " ".join(reason.message for reason in found.reasons) + (" Checking…" if ready and not full else ""),
+            "small",
+            badges=[risk_badge(found.risk)],
+        )
+    if variant.pivot_language and variant.pivot_text:
+        literal(f"Through {language_name(variant.pivot_language)}:\n{variant.pivot_text}", "small")
+
+
+def _background(
+    lane: str,
+    key: Hashable,
+    work: Callable[[], Any],
+    pending: list[Future[Any]],
+    patience: float = 0.05,
+    quiet: bool = False,
+) -> Any:
+    """The result if it is there within a moment. Otherwise it joins `pending`, and the page is drawn again later."""
+    futures: dict[Hashable, Future[Any]] = st.session_state.setdefault("previews", {})
+    if key not in futures:
+        if len(futures) > 100:
+            futures.pop(next(iter(futures))).cancel()
+        futures[key] = _lane(lane).submit(work)
+    if wait([future := futures[key]], patience).not_done:
+        pending.append(future)
+        if not quiet:
+            literal("Working…", "small")
+    elif isinstance(error := future.exception(), HateLensError):
+        literal(str(error), "small")
+    else:
+        return future.result()
+    return None
+
+
+@st.cache_resource(show_spinner=False)
+def _lane(name: str) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1)

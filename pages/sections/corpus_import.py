@@ -1,0 +1,201 @@
+"""Importing a file, a pasted table or a catalogue corpus."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from core.base import listed_counts
+from core.corpora.catalogue import catalogue, with_preset
+from core.corpora.columns import choose_columns, suggest_language
+from core.corpora.fetching import MIRROR_VARIABLE
+from core.corpora.labels import label_values, stated_meaning
+from core.corpora.reading import HUB_PREFIX, read_table
+from core.corpora.table import Table
+from core.specs import FetchSpec, ImportSpec, ReadSpec
+from core.text.languages import UNKNOWN, language_name
+from pages.widgets.inputs import staged
+from pages.widgets.jobs import QUICK_ROWS, outcome, start
+from pages.widgets.shell import workspace
+from pages.widgets.text import grid, literal
+
+MEANINGS = {"hate": "Hate", "not_hate": "Not hate", "own_class": "Its own class", "drop": "Left out"}
+SPLIT_CHOICES = {None: "Deal into train, dev and test", "train": "All train", "dev": "All dev", "test": "All test"}
+
+
+def from_file() -> None:
+    if report := outcome("import"):
+        _report(report)
+        if st.button("Import another file"):
+            outcome("import", once=True)
+            st.rerun()
+        return
+    if not (source := _source()):
+        return
+    with st.expander("Reading options and presets"), st.container(horizontal=True):
+        header = st.selectbox(
+            "First line",
+            [None, True, False],
+            format_func={None: "Detect", True: "Header", False: "Data"}.__getitem__,
+            placeholder="Detect",
+        )
+        encoding, sheet = (st.text_input(title, placeholder="Detect") or None for title in ("Encoding", "Sheet"))
+        presets = {name: entry.title for name, entry in catalogue().items() if not entry.collection}
+        preset = st.selectbox("Preset", list(presets), index=None, format_func=presets.__getitem__, placeholder="None")
+    reading = ReadSpec(
+        source=source,
+        header=header,
+        encoding=encoding,
+        sheet=sheet,
+        language=st.session_state.get(f"language {source}") or None,
+    )
+    table = _read(reading)
+    grid(table.cells.head(5))
+    literal(" ".join([f"{len(table.cells) + len(table.set_aside):,} rows.", *table.notes]), "small")
+
+    spec = with_preset(ImportSpec(**reading.model_dump() | {"name": "preview", "language": UNKNOWN, "preset": preset}))
+    columns = _columns(table, spec)
+    with st.container(horizontal=True):
+        name = st.text_input("Name", Path(source).stem[:200], help="The name of an existing corpus adds a split to it.")
+        st.session_state.setdefault(f"language {source}", suggest_language(table, columns["text"]))
+        language = st.text_input("Language", key=f"language {source}", help="A tag such as en, es or pt-BR.") or UNKNOWN
+        split = (
+            None
+            if columns["split_column"]
+            else st.selectbox(
+                "Split", list(SPLIT_CHOICES), format_func=SPLIT_CHOICES.__getitem__, placeholder=SPLIT_CHOICES[None]
+            )
+        )
+    meanings = _meanings(table, [column for column in (columns["label"], *columns["votes"]) if column], spec)
+    if st.button("Import", type="primary", disabled=meanings is None):
+        final = spec.changed(name=name, language=language, split=split, preset=None, **columns, **(meanings or {}))
+        start(final, "import", quick=len(table.cells) <= QUICK_ROWS)
+
+
+def from_catalogue() -> None:
+    for report in (outcome("fetch", once=True) or {}).get("imports", ()):
+        _report(report)
+    entries = catalogue()
+    name = st.selectbox(
+        "Public corpus",
+        list(entries),
+        format_func=lambda name: f"{entries[name].title} ({language_name(entries[name].language)})",
+        width=420,
+    )
+    entry = entries[name]
+    with st.container(border=True):
+        for title, fact in (("Hate means", entry.definition), ("Licence", entry.licence), ("Cite", entry.citation)):
+            literal(f"{title}: {fact}")
+    if entry.file is None:
+        literal(f"This corpus is not public: {entry.ask}. Then import the files with the preset {entry.title}.", "info")
+        return
+    mirror = st.text_input(
+        "Mirror",
+        os.environ.get(MIRROR_VARIABLE, ""),
+        placeholder="None: download from the authors",
+        help="A folder or an address.",
+        width=420,
+    )
+    here = any(corpus.name == name for corpus in workspace().corpora())
+    if st.button("Already in this workspace" if here else f"Fetch {entry.rows:,} rows", type="primary", disabled=here):
+        start(FetchSpec(name=name, mirror=mirror or None), "fetch")
+
+
+def _source() -> str | None:
+    kind = st.segmented_control("From", ["A file", "A pasted table", "Hugging Face"], default="A file", required=True)
+    if kind == "A file":
+        upload = st.file_uploader("CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain lines")
+        return str(staged(upload.name, upload.getbuffer(), upload.file_id)) if upload else None
+    if kind == "A pasted table":
+        pasted = st.text_area("Cells from a spreadsheet, or one text on each line")
+        return str(staged("pasted.txt", pasted.encode(), pasted)) if pasted.strip() else None
+    name = st.text_input("Data set", placeholder="owner/name").strip()
+    return HUB_PREFIX + name if name else None
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading…", hash_funcs={ReadSpec: ReadSpec.model_dump_json})
+def _read(spec: ReadSpec) -> Table:
+    return read_table(spec)
+
+
+def _columns(table: Table, spec: ImportSpec) -> dict[str, Any]:
+    names, found = list(table.cells.columns), choose_columns(table, spec, guess=True)
+    chosen: dict[str, Any] = {}
+    with st.container(horizontal=True):
+        chosen["text"] = st.selectbox("Text column", names, names.index(found.text))
+        for field, title, suggested in (
+            ("label", "Label column", found.label),
+            ("id", "Id column", found.id),
+            ("split_column", "Split column", found.split),
+        ):
+            chosen[field] = st.selectbox(
+                title,
+                ["", *names],
+                names.index(suggested) + 1 if suggested else 0,
+                format_func=lambda name: name or "None",
+            )
+    with st.expander("Annotators' votes, groups and languages"), st.container(horizontal=True):
+        chosen["votes"] = st.multiselect("Vote columns", names, found.votes, help="One for each annotator.")
+        chosen["group"] = st.selectbox(
+            "Keep together by",
+            names,
+            None,
+            placeholder="Duplicates only",
+            help="Rows that agree here stay in one split.",
+        )
+        chosen["language_column"] = (
+            st.selectbox(
+                "Language column", names, names.index(found.language) if found.language else None, placeholder="None"
+            )
+            or ""
+        )
+    return chosen
+
+
+def _meanings(table: Table, columns: list[str], spec: ImportSpec) -> dict[str, list[str]] | None:
+    """The label values under each meaning, or None until each has one."""
+    chosen: dict[str, list[str]] = {meaning: [] for meaning in MEANINGS}
+    values = label_values(table.cells[list(dict.fromkeys(columns))])
+    if values:
+        st.markdown("**What does each label value mean?**")
+    for position, (value, count) in enumerate(values.items()):
+        with st.container(horizontal=True, vertical_alignment="center", width=640):
+            literal(f"{value}  ({count:,})")
+            stated = stated_meaning(value, spec) or ("own_class" if len(values) > 12 else None)
+            key = f"meaning {position} {hash((spec.source, spec.preset, value, *columns))}"
+            if meaning := st.segmented_control(
+                "Meaning",
+                list(MEANINGS),
+                default=stated,
+                format_func=MEANINGS.__getitem__,
+                key=key,
+                label_visibility="collapsed",
+            ):
+                chosen[meaning].append(value)
+    return chosen if sum(map(len, chosen.values())) == len(values) else None
+
+
+def _report(report: dict[str, Any]) -> None:
+    aside = report["set_aside"]
+    literal(
+        f"{report['name']}: {report['rows_read']:,} rows read = {report['rows_kept']:,} kept + {len(aside):,} set aside.",
+        "success",
+    )
+    literal(
+        "\n".join(
+            [
+                f"Labels: {listed_counts(report['labels']) or 'none'}. Splits: {listed_counts(report['splits'])}.",
+                *report["notes"],
+            ]
+        )
+    )
+    if aside:
+        grid([dict(zip(("Line", "Reason", "Content"), row, strict=True)) for row in aside])
+    st.button(
+        "Browse it",
+        type="primary",
+        key=f"browse {report['name']}",
+        on_click=st.session_state.update,
+        args=[{"corpus": report["name"], "corpora tab": "Browse"}],
+    )

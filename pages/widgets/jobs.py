@@ -1,0 +1,97 @@
+"""Starting jobs, and showing them with progress, time left and a cancel button."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from core.jobs.queue import Job
+from core.specs import Spec
+
+from .shell import action, guarded, workspace
+from .text import literal
+
+QUICK_ROWS = 20_000
+"""Work without a model on up to this many rows is done at once rather than in the background."""
+
+
+def heading(title: str, purpose: str, kinds: Sequence[str] = ()) -> None:
+    """A page's title, and its own kinds of job below that. All other jobs are in the sidebar."""
+    st.title(title)
+    st.caption(purpose)
+    with st.container():
+        _panel(lambda job: job.kind in kinds)
+    with st.sidebar:
+        _panel(lambda job: job.kind not in kinds)
+
+
+def start(spec: Spec, key: str, *, quick: bool = False) -> None:
+    """Start a job, whose result `outcome(key)` then gives."""
+    with st.spinner("Working…"):
+        st.session_state[f"job {key}"] = workspace().submit(spec, quick=quick).id
+    st.rerun()
+
+
+def started(key: str) -> Job | None:
+    job_id = st.session_state.get(f"job {key}")
+    return workspace().job(job_id) if job_id else None
+
+
+def outcome(key: str, *, once: bool = False) -> Any:
+    job = started(key)
+    if not job or job.status != "done":
+        return None
+    if once:
+        del st.session_state[f"job {key}"]
+    return job.result
+
+
+def _panel(wanted: Callable[[Job], bool]) -> None:
+    def shown() -> list[Job]:
+        return [job for job in workspace().jobs() if wanted(job) and job.status != "done"]
+
+    active = {job.id for job in shown() if job.active}
+
+    @st.fragment(run_every=0.7 if active else None)
+    def panel() -> None:
+        jobs = shown()
+        if {job.id for job in jobs if job.active} != active:
+            st.rerun()
+        for job in jobs:
+            with st.container(border=True, gap="xsmall"), guarded():
+                _draw(job)
+
+    panel()
+
+
+def _draw(job: Job) -> None:
+    if job.active:
+        seconds = job.seconds_left
+        left = (
+            ""
+            if seconds is None
+            else f", about {seconds:.0f} s left"
+            if seconds < 100
+            else f", about {seconds / 60:.0f} min left"
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            literal(f"{job.title} · {job.step or 'Starting'}{left}")
+            st.button("Cancel", key=f"cancel {job.id}", on_click=action(workspace().cancel, job.id))
+        st.progress(min(1.0, job.share))
+        return
+    literal(
+        f"{job.title}: {job.error or f'{job.status}. Resuming reuses what it had done.'}",
+        "error" if job.error else "info",
+    )
+    with st.container(horizontal=True):
+        if st.button("Resume", key=f"resume {job.id}"):
+            again = workspace().resume(job.id).id
+            st.session_state.update(
+                {
+                    key: again
+                    for key, value in st.session_state.items()
+                    if str(key).startswith("job ") and value == job.id
+                }
+            )
+            st.rerun()
+        st.button("Dismiss", key=f"dismiss {job.id}", on_click=action(workspace().dismiss, job.id))

@@ -1,0 +1,92 @@
+"""The frame around every page: the workspace, navigation, errors and charts."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from core import HateLensError, Workspace
+from core.base import ASSETS, ROOT
+
+from .text import literal
+
+PAGES = {
+    "home": ("Home", "home"),
+    "corpora": ("Corpora", "database"),
+    "augment": ("Augment", "difference"),
+    "annotate": ("Annotate", "edit_note"),
+    "train": ("Train", "model_training"),
+    "results": ("Results", "bar_chart"),
+    "predict": ("Predict", "translate"),
+    "explore": ("Explore", "bubble_chart"),
+}
+
+
+def page(name: str) -> Any:
+    title, icon = PAGES[name]
+    return st.Page(ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "home")
+
+
+def show(current: Any) -> None:
+    st.set_page_config(page_title=f"{current.title} · HateLens", page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
+    st.html(ASSETS / "style.css")
+    st.session_state.update(st.session_state.pop("choices ahead", {}))
+    with guarded():
+        current.run()
+
+
+def workspace() -> Workspace:
+    return _open(os.environ.get("HATELENS_WORKSPACE"))
+
+
+@st.cache_resource(show_spinner=False)
+def _open(folder: str | None) -> Workspace:
+    return Workspace(folder)
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """Show what the user can put right as one sentence, and go on after the block."""
+    try:
+        yield
+    except (HateLensError, sqlite3.OperationalError) as error:
+        literal(str(error), "error")
+
+
+def action(function: Callable[..., object], *arguments: object) -> Callable[[], None]:
+    """A widget's callback. It runs before the page does, so it has to show its own errors."""
+
+    def callback() -> None:
+        with guarded():
+            function(*arguments)
+
+    return callback
+
+
+def tabs(key: str, sections: Mapping[str, Callable[[], object]]) -> None:
+    """Only the open tab does any work. `st.session_state[key]` opens one by its title."""
+    for tab, draw in zip(st.tabs(list(sections), key=key, on_change="rerun"), sections.values(), strict=True):
+        if tab.open:
+            with tab, guarded():
+                draw()
+
+
+def go(name: str, **state: object) -> None:
+    """Open a page with some of its choices made."""
+    st.session_state["choices ahead"] = state
+    st.switch_page(page(name))
+
+
+def next_step(name: str, title: str) -> None:
+    st.page_link(page(name), label=f"Next: {title}", icon=":material/arrow_forward:")
+
+
+def chart(figure: Any, reading: str, **options: Any) -> Any:
+    """A chart, and a sentence on how to read it."""
+    drawn = st.plotly_chart(figure, config={"displaylogo": False}, **options)
+    st.caption(reading)
+    return drawn
