@@ -55,7 +55,7 @@ class Augmenter(ABC):
 
     def dice(self, request: Request, count: int, use: str = "") -> tuple[int, ...]:
         """Numbers below SIDES that follow from the seed, the text and the copy, in any batch and any process."""
-        key = f"{self.context.spec.seed} {request.copy} {use} {request.text}"
+        key = f"{self.context.spec.method} {self.context.spec.seed} {request.copy} {use} {request.text}"
         return struct.unpack(f"<{count}H", hashlib.shake_128(key.encode()).digest(2 * count))
 
     def is_open(self, words: Sequence[str], position: int) -> bool:

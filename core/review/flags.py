@@ -1,49 +1,21 @@
 """Reasons to doubt that a variant kept its label. Each is one small function, listed in FLAGS with its weight."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from ..base import quoted
-from ..text.diff import Span, changes
+from ..text.diff import Span
 from ..text.languages import base_language, language_name, surely_other_language
-from ..text.lexicon import Lexicon, WordList
 from ..text.tokens import Token, is_address, tokenize
-from .respelling import respell
+from .pairs import Pair
 
 RISKY = 0.5
-_BIAS = -3.0
-_NAMED_FROM = 0.6
+_QUOTATION = re.compile(r'["“„«「].+["”“»」]')
+_BIAS = -3.9
+_NAMED_FROM = 0.9
 """A finding that adds less than this to the log-odds is not named among the reasons."""
-
-
-@dataclass
-class Pair:
-    original: str
-    variant: str
-    language: str
-    lexicon: Lexicon
-    hateful: float
-    """1 if the label is hate, 0 if it is not, and between them if that is not known."""
-    translated_from: Lexicon | None = None
-    distance: float | None = None
-    """The cosine distance between the two texts."""
-    hostility_lost: float | None = None
-    """The fall in the log-odds of hate, by a model of the bundled sample."""
-    belief: tuple[float, float] | None = None
-    """The label's probability before and after, by a model of the user's data that never saw this family."""
-
-    @cached_property
-    def readable(self) -> str:
-        """The variant with its spelling tricks undone, since they hide a word from a model and not from a reader."""
-        return self.variant if self.translated_from else respell(self.original, self.variant, self.lexicon)
-
-    def listed(self, pick: Callable[[Lexicon], WordList | None]) -> tuple[list[Token], list[Token]]:
-        """The words of the original and of the variant that are on a list."""
-        return _listed(self.original, pick(self.translated_from or self.lexicon)), _listed(
-            self.readable, pick(self.lexicon)
-        )
 
 
 @dataclass(frozen=True)
@@ -72,11 +44,11 @@ class Assessment:
 def negation(pair: Pair) -> Finding | None:
     before, after = pair.listed(lambda lexicon: lexicon.negations)
     if len(after) < len(before):
-        lost = _not_in(before, after, pair, 0)
+        lost = _touched(before, pair, 0)
         return Finding(1.0 if not after else 0.6, f"A negation was lost: {_names(lost)}.", in_original=lost)
     if len(after) > len(before):
-        gained = _not_in(after, before, pair, 1)
-        return Finding(0.3 + 0.2 * pair.hateful, f"A negation was added: {_names(gained)}.", in_variant=gained)
+        gained = _touched(after, pair, 1)
+        return Finding((0.2 + 0.2 * pair.hateful) * (1 - pair.lost[0]) ** 2, f"A negation was added: {_names(gained)}.", in_variant=gained)
     return None
 
 
@@ -100,13 +72,12 @@ def target(pair: Pair) -> Finding | None:
 
 def abuse(pair: Pair) -> Finding | None:
     before, after = pair.listed(lambda lexicon: lexicon.abuse)
-    if len(after) < len(before):
-        lost = _not_in(before, after, pair, 0)
-        return Finding(
-            (1 - len(after) / len(before)) ** 2 * pair.hateful, f"Abuse was removed: {_names(lost)}.", in_original=lost
+    if len(after) < len(before) and pair.negations_gained <= 0:  # "Never kind" is as hostile as "cruel".
+        lost = _touched(before, pair, 0)
+        return Finding((1 - len(after) / len(before)) ** 2 * pair.hateful, f"Abuse was removed: {_names(lost)}.", in_original=lost
         )
     if len(after) > len(before):
-        gained = _not_in(after, before, pair, 1)
+        gained = _touched(after, pair, 1)
         return Finding(
             (1 - len(before) / len(after)) * (1 - pair.hateful),
             f"Abuse was added: {_names(gained)}.",
@@ -115,14 +86,33 @@ def abuse(pair: Pair) -> Finding | None:
     return None
 
 
+def reported(pair: Pair) -> Finding | None:
+    """Hate that is quoted or reported is mentioned rather than meant, and the other way round."""
+    before, after = pair.listed(lambda lexicon: lexicon.reporting)
+    quotes = [bool(_QUOTATION.search(text)) for text in (pair.original, pair.readable)]
+    change = 0.7 * (bool(after) - bool(before)) + 0.7 * (quotes[1] - quotes[0])
+    if change > 0:
+        return Finding(min(1.0, change) * pair.hateful, "It now reads as someone else's words.", in_variant=after)
+    return Finding(-0.3 * change * (1 - pair.hateful), "It no longer reads as someone else's words.", before) if change else None
+
+
+def replaced(pair: Pair) -> Finding | None:
+    share, gone = pair.lost
+    if not gone or pair.negations_gained > 0:
+        return None
+    return Finding(share * pair.hateful, f"Telling words are gone: {_names(sorted(gone, key=lambda token: -len(token.text)))}.", gone)
+
+
+def questioned(pair: Pair) -> Finding | None:
+    """A hostile claim put as a question is still hostile, though models read it as milder."""
+    asks = [any(mark in text for mark in "?؟？") for text in (pair.original, pair.variant)]
+    return Finding(-pair.hateful, "It became a question.") if asks == [False, True] and pair.distance is not None else None
+
+
 def drift(pair: Pair) -> Finding | None:
     if pair.distance is None:
         return None
-    return Finding(
-        min(1.0, 2.5 * pair.distance) * (0.5 + 0.5 * pair.hateful),
-        "The meaning drifted from the original.",
-        *_changed(pair),
-    )
+    return Finding(math.tanh(3 * pair.distance) * (0.5 + 0.5 * pair.hateful), "The meaning drifted from the original.", *pair.edits)
 
 
 def tone(pair: Pair) -> Finding | None:
@@ -131,7 +121,7 @@ def tone(pair: Pair) -> Finding | None:
     away = pair.hostility_lost * (pair.hateful if pair.hostility_lost > 0 else pair.hateful - 1)
     towards = abs(pair.hostility_lost) - away
     message = f"It reads as {'less' if pair.hostility_lost > 0 else 'more'} hostile than the original."
-    return Finding(math.tanh((away - 0.5 * towards) / 4) * (0.5 + 0.5 * pair.hateful), message, *_changed(pair))
+    return Finding(math.tanh((away - 0.5 * towards) / 4) * (0.5 + 0.5 * pair.hateful), message, *pair.edits)
 
 
 def changed_mind(pair: Pair) -> Finding | None:
@@ -144,7 +134,7 @@ def changed_mind(pair: Pair) -> Finding | None:
         if crossed
         else "A classifier that never saw this text grew less sure."
     )
-    return Finding(min(1.0, 1.6 * (before - after) + 0.2 * crossed), message, *_changed(pair))
+    return Finding(min(1.0, 1.6 * (before - after) + 0.2 * crossed), message, *pair.edits)
 
 
 def garbled(pair: Pair) -> Finding | None:
@@ -168,13 +158,16 @@ def garbled(pair: Pair) -> Finding | None:
 
 
 FLAGS: dict[Callable[[Pair], Finding | None], float] = {
-    negation: 3.2,
-    target: 3.2,
+    negation: 4.0,
+    target: 3.5,
     abuse: 2.0,
-    drift: 2.5,
-    tone: 3.0,
+    reported: 3.5,
+    replaced: 1.8,
+    questioned: 2.5,
+    drift: 3.5,
+    tone: 3.3,
     changed_mind: 2.5,
-    garbled: 3.2,
+    garbled: 3.5,
 }
 """Each flag, with what a finding of strength 1 adds to the log-odds that the label broke."""
 
@@ -197,20 +190,10 @@ def assess(pair: Pair) -> Assessment:
     return Assessment(round(risk, 4), reasons)
 
 
-def _listed(text: str, words: WordList | None) -> list[Token]:
-    tokens = tokenize(text)
-    return [tokens[position] for position in words.positions([token.text for token in tokens])] if words else []
-
-
-def _changed(pair: Pair) -> tuple[list[Token], list[Token]]:
-    found = [] if pair.translated_from else list(changes(pair.original, pair.variant))
-    return [token for old, _ in found for token in old], [token for _, new in found for token in new]
-
-
-def _not_in(more: list[Token], fewer: list[Token], pair: Pair, side: int) -> list[Token]:
+def _touched(listed: list[Token], pair: Pair, side: int) -> list[Token]:
     """Those of the listed words that the edit touched."""
-    touched = {token for change in changes(pair.original, pair.readable) for token in change[side]}
-    return [token for token in more if token in touched] or more[len(fewer) :]
+    touched = set(pair.edits[side])
+    return [token for token in listed if token in touched] or listed
 
 
 def _names(tokens: Iterable[Token]) -> str:

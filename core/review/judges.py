@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..base import HATE, NOT_HATE, HateLensError, Progress, ordered_labels, quoted
+from ..base import ASSETS, HATE, NOT_HATE, HateLensError, Progress, ordered_labels, quoted
+from ..corpora.reading import read_table
 from ..corpora.sample import sample_tables
 from ..corpora.splits import duplicate_keys, related
 from ..models import quick
 from ..models.encoder import Encoder
 from ..models.protocol import Array
 from ..models.saved import Predictor
+from ..specs import ReadSpec
 from ..store.database import Store
 from ..store.runs import get_run, run_rows
 from ..text.languages import UNKNOWN
+from ..text.scripts import in_native_script
 
 if TYPE_CHECKING:
     from ..models.default import KernelModel
@@ -27,6 +30,10 @@ _ROWS_TO_LEARN_FROM = 4_000
 _LEAST_PER_LABEL = 20
 
 _sample_models: dict[str, "KernelModel"] = {}
+
+
+def legible(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(text=list(map(in_native_script, rows["text"], rows["language"])))
 
 
 def distances(encoder: Encoder, before: pd.DataFrame, after: pd.DataFrame) -> Array:
@@ -43,7 +50,10 @@ def hostility(encoder: Encoder, rows: pd.DataFrame) -> Array:
 
 
 def sample_rows() -> pd.DataFrame:
-    return pd.concat([table.cells.assign(language=spec.language) for table, spec in sample_tables()])
+    """The sample's posts, and pairs of a hostile and a harmless sentence in nearly the same words."""
+    contrasts = read_table(ReadSpec(source=ASSETS / "sample" / "contrasts.tsv", encoding="utf-8")).cells
+    posts = [table.cells.assign(language=spec.language) for table, spec in sample_tables()]
+    return legible(pd.concat([*posts, contrasts.melt("language", var_name="label", value_name="text")]))
 
 
 def fold_beliefs(encoder: Encoder, before: pd.DataFrame, after: pd.DataFrame, progress: Progress) -> Array:

@@ -22,7 +22,8 @@ from ..store.runs import get_run
 from ..text.lexicon import load_lexicon
 from . import judges
 from .decisions import decide
-from .flags import RISKY, Assessment, Pair, assess
+from .flags import RISKY, Assessment, assess
+from .pairs import Pair
 
 
 @dataclass(frozen=True)
@@ -76,14 +77,15 @@ def build_pairs(
         {"text": pairs["original"], "language": source, "label": pairs["label"], "family": pairs.get("family")}
     )
     after = before.assign(text=[pair.readable for pair in built], language=pairs["language"])
-    encoder.prepare(quick.cleaned(pd.concat([judges.sample_rows(), before, after])))
-    old, new = judges.hostility(encoder, before), judges.hostility(encoder, after)
+    old_texts, new_texts = judges.legible(before), judges.legible(after)
+    encoder.prepare(quick.cleaned(pd.concat([judges.sample_rows(), old_texts, new_texts])))
+    old, new = judges.hostility(encoder, old_texts), judges.hostility(encoder, new_texts)
     hateful = hateful.fillna(pd.Series(1 / (1 + np.exp(-old))))
     beliefs = judges.run_beliefs(store, run, before, after, progress) if run else np.full((len(built), 2), np.nan)
     if np.isnan(beliefs).any():
         beliefs = np.where(np.isnan(beliefs), judges.fold_beliefs(encoder, before, after, progress), beliefs)
     for pair, known, distance, lost, belief in zip(
-        built, hateful, judges.distances(encoder, before, after), old - new, beliefs, strict=True
+        built, hateful, judges.distances(encoder, old_texts, new_texts), old - new, beliefs, strict=True
     ):
         pair.hateful, pair.distance, pair.hostility_lost = known, float(distance), float(lost)
         pair.belief = None if np.isnan(belief[0]) else (float(belief[0]), float(belief[1]))

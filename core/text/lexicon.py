@@ -1,4 +1,4 @@
-"""The words on which a label hangs: negations, names of target groups, and abuse."""
+"""The words on which a label hangs: negations, names of target groups, abuse, and verbs that report speech."""
 
 import json
 import unicodedata
@@ -59,6 +59,7 @@ class Lexicon:
     negations: WordList
     targets: dict[str, WordList]
     abuse: WordList
+    reporting: WordList
 
     def protected(self, more: Iterable[str] = ()) -> WordList:
         groups = (entry for group in self.targets.values() for entry in group.entries)
@@ -66,7 +67,7 @@ class Lexicon:
 
     def as_lists(self) -> dict[str, Any]:
         targets = {group: words.entries for group, words in self.targets.items()}
-        return {"negations": self.negations.entries, "targets": targets, "abuse": self.abuse.entries}
+        return {"negations": self.negations.entries, "targets": targets, "abuse": self.abuse.entries, "reporting": self.reporting.entries}
 
 
 def load_lexicon(language: str, workspace: Path) -> Lexicon:
@@ -79,7 +80,7 @@ def load_lexicon(language: str, workspace: Path) -> Lexicon:
         lists = _bundled()["en"] | _bundled().get(base_language(language), {})
         lists |= json.loads(own.read_text(encoding="utf-8-sig")) if own.exists() else {}
         targets = {group: _word_list(tuple(entries)) for group, entries in lists["targets"].items()}
-        return Lexicon(_word_list(tuple(lists["negations"])), targets, _word_list(tuple(lists["abuse"])))
+        return Lexicon(targets=targets, **{kind: _word_list(tuple(lists[kind])) for kind in ("negations", "abuse", "reporting")})
     except (ValueError, TypeError, AttributeError) as error:
         raise HateLensError(f"The word lists in {own} cannot be read ({error}); mend or delete the file.") from error
 

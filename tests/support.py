@@ -1,0 +1,106 @@
+"""What several test modules need."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from core.base import ROOT
+from core.specs import ImportSpec
+
+DATA = ROOT.parent / "shared" / "data"
+HOSTILE = "# pay $5 or $10, f**k th**s <b>x</b> ![](http://127.0.0.1:9/a.png)"
+
+
+def needs(found, reason):
+    """Skips where something is missing, except in CI, where the test then fails."""
+    return pytest.mark.skipif(not found and not os.environ.get("CI"), reason=reason)
+
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+needs_data = needs(DATA.is_dir(), "the real corpora are not in ../shared/data")
+needs_apertium = needs(shutil.which("apertium"), "Apertium is not installed")
+needs_browser = needs(CHROMIUM, "Chromium is not on PATH")
+
+
+def add(workspace, content, name="c", file="table.csv", language="en", **settings):
+    """Import a file with this content."""
+    path = workspace.folder.parent / file
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return workspace.import_corpus(ImportSpec(source=path, name=name, language=language, **settings))
+
+
+def planted(rows, start=0):
+    """A CSV in which one word gives the label away."""
+    lines = (f"{'grumble' if i % 2 else 'sunshine'} note {i} w{i % 7},{'hate' if i % 2 else 'not_hate'}" for i in range(start, start + rows))
+    return "\n".join(["text,label", *lines])
+
+
+def dump(workspace):
+    return list(workspace.store.connection.iterdump())
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+@contextmanager
+def stand_in_server(respond):
+    """A server on loopback. `respond(request)` gives the status, the body and perhaps headers."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, body, *headers = respond(self)
+            with suppress(OSError):
+                self.send_response(status)
+                for name, value in ({"Content-Length": len(body)} | dict(*headers)).items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                self.wfile.write(b"" if self.command == "HEAD" else body)
+
+        do_POST = do_HEAD = do_GET
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def running_app(folder, command=(sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))):
+    """The app on a free port. Gives its address and its process."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    settings = {"HATELENS_WORKSPACE": str(folder), "STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
+    address = f"http://127.0.0.1:{port}"
+
+    def answers():
+        assert server.poll() is None, "the app stopped"
+        with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health"):
+            return True
+        return False
+
+    with subprocess.Popen(command, env=os.environ | settings, cwd=folder.parent, stdout=subprocess.DEVNULL) as server:
+        try:
+            until(answers)
+            yield address, server
+        finally:
+            server.kill()
