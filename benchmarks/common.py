@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from core import Workspace
 from core.base import ROOT, SPLITS
@@ -27,10 +28,11 @@ def open_workspace() -> Workspace:
     return workspace
 
 
-def seconds(work: Callable[[], object]) -> float:
+def seconds(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
+    """How long a call takes, and its result."""
     start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    result = work(*arguments, **options)
+    return time.perf_counter() - start, result
 
 
 def report(lines: Sequence[Mapping[str, object]]) -> None:

@@ -1,8 +1,8 @@
 """How many of the broken labels among real variants the riskiest fifth holds.
 
 The variants are those of the thesis's three methods, as published, on 800 balanced Spanish HatEval rows.
-real_variants.json names, by their originals' ids, the ones read and those whose label broke. They are model-labelled, and were read
-before their flags. The flags were tuned on `develop`; the figures are for `report`.
+real_variants.json names, by their originals' ids, the ones read and those whose label broke. They are model-labelled,
+and were read before their flags. The flags were tuned on `develop`; the figures are for `report`.
 """
 
 import json
@@ -31,7 +31,9 @@ def variants(workspace: Workspace, method: str) -> pd.DataFrame:
 
 
 def main() -> None:
-    labels = json.loads(Path(__file__).with_suffix(".json").read_text())["develop" if "--develop" in sys.argv else "report"]
+    labels = json.loads(Path(__file__).with_suffix(".json").read_text())[
+        "develop" if "--develop" in sys.argv else "report"
+    ]
     workspace, parts = open_workspace(), {}
     for method, broken in labels["broken"].items():
         rows = variants(workspace, method).loc[labels["read"].split()]

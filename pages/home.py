@@ -27,7 +27,8 @@ st.subheader("In this workspace")
 corpora = workspace().corpora()
 if any(corpus.synthetic for corpus in corpora):
     literal(
-        "The sample corpora are synthetic and model-labelled. They let you try every page; scores on them mean nothing.",
+        "The sample corpora are synthetic and model-labelled. They let you try every page; "
+        "scores on them mean nothing.",
         "info",
     )
 grid(

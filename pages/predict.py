@@ -35,7 +35,8 @@ if text and text.strip():
         literal(text)
         trained = ", ".join(map(language_name, run.languages))
         literal(
-            f"{'Given' if language else 'Detected'} language: {language_name(result['language'])}. The model was trained on {trained}.",
+            f"{'Given' if language else 'Detected'} language: {language_name(result['language'])}. "
+            f"The model was trained on {trained}.",
             "small",
         )
         chart(

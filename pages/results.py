@@ -28,7 +28,8 @@ with st.container(horizontal=True):
 
 variants = f", {run.variant_rows:,} of them variants" if run.variant_rows else ""
 literal(
-    f"{MODELS[run.spec.model].title}, trained on {counted(run.train_rows, 'row')} of {', '.join(run.spec.train)}{variants}.",
+    f"{MODELS[run.spec.model].title}, "
+    f"trained on {counted(run.train_rows, 'row')} of {', '.join(run.spec.train)}{variants}.",
     "small",
 )
 if run.notes:

@@ -40,7 +40,10 @@ def add(workspace, content, name="c", file="table.csv", language="en", **setting
 
 def planted(rows, start=0):
     """A CSV in which one word gives the label away."""
-    lines = (f"{'grumble' if i % 2 else 'sunshine'} note {i} w{i % 7},{'hate' if i % 2 else 'not_hate'}" for i in range(start, start + rows))
+    lines = (
+        f"{'grumble' if i % 2 else 'sunshine'} note {i} w{i % 7},{'hate' if i % 2 else 'not_hate'}"
+        for i in range(start, start + rows)
+    )
     return "\n".join(["text,label", *lines])
 
 
@@ -89,7 +92,11 @@ def running_app(folder, command=(sys.executable, "-m", "streamlit", "run", str(R
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    settings = {"HATELENS_WORKSPACE": str(folder), "STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
+    settings = {
+        "HATELENS_WORKSPACE": str(folder),
+        "STREAMLIT_SERVER_PORT": str(port),
+        "STREAMLIT_SERVER_HEADLESS": "true",
+    }
     address = f"http://127.0.0.1:{port}"
 
     def answers():

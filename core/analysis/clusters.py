@@ -107,7 +107,8 @@ def cluster(store: Store, spec: ClusterSpec, progress: Progress = silent) -> Clu
         # Names are kept as long as the clusters are the same.
         store.execute(
             "INSERT INTO clusterings VALUES (?, ?, '{}', ?) ON CONFLICT DO UPDATE"
-            " SET summary = excluded.summary, names = iif(arrays = excluded.arrays, names, '{}'), arrays = excluded.arrays",
+            " SET summary = excluded.summary, names = iif(arrays = excluded.arrays, names, '{}'), "
+            "arrays = excluded.arrays",
             [
                 result.key,
                 json.dumps(asdict(result)),
@@ -213,9 +214,8 @@ def _k_means(vectors: Any, k: int, seed: int) -> tuple[Array, Array]:
         )
     distance = model.transform(vectors).min(axis=1)
     if not isinstance(vectors, np.ndarray):
-        distance[vectors.getnnz(axis=1) < 3] = (
-            np.inf
-        )  # A text of a word or two lies near every centre, and is typical of none.
+        # A text of a word or two lies near every centre, and is typical of none.
+        distance[vectors.getnnz(axis=1) < 3] = np.inf
     return np.argsort(np.argsort(-sizes, kind="stable"))[model.labels_], distance
 
 

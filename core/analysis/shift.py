@@ -49,7 +49,10 @@ class Shift:
 
     @property
     def summary(self) -> str:
-        return f"A classifier tells the sides apart in {self.accuracy:.1%} ± {self.accuracy_sd:.1%} of rows; chance is {self.chance:.0%}."
+        return (
+            f"A classifier tells the sides apart in {self.accuracy:.1%} ± {self.accuracy_sd:.1%} of rows; "
+            f"chance is {self.chance:.0%}."
+        )
 
     @property
     def confusion_lines(self) -> list[dict[str, str]]:
@@ -71,7 +74,9 @@ class Shift:
                 for side, hate, rows in zip(self.sides, one.hate, one.rows, strict=False)
             }
             | {
-                "Change, 95% interval": f"{100 * (one.hate[1] - one.hate[0]):+.0f} ({100 * one.low:+.0f} to {100 * one.high:+.0f})"
+                "Change, 95% interval": (
+                    f"{100 * (one.hate[1] - one.hate[0]):+.0f} ({100 * one.low:+.0f} to {100 * one.high:+.0f})"
+                )
             }
             for one in self.phrases
         ]
@@ -84,7 +89,7 @@ def check_sides(store: Store, spec: ShiftSpec) -> list[tuple[Corpus, list[str]]]
     for side in spec.sides:
         name, _, split = side.rpartition(":")
         corpus, splits = (
-            (get_corpus(store, name), [split])
+            (get_corpus(store, name), [str(split)])
             if split in SPLITS and not find_corpus(store, side)
             else (get_corpus(store, side), [])
         )
@@ -175,9 +180,8 @@ def _shifted_phrases(rows: pd.DataFrame, tokens: list[list[str]]) -> list[Phrase
     found: list[PhraseShift] = []
     taken: list[set[int]] = []
     length = np.array([counts.terms[i].count(" ") for i in common])
-    for i in np.argsort(
-        -z * (1 + 0.1 * length), kind="stable"
-    ):  # Of a phrase and its own words, the phrase should come first.
+    # Of a phrase and its own words, the phrase should come first.
+    for i in np.argsort(-z * (1 + 0.1 * length), kind="stable"):
         holders = set(holds[:, [i]].indices)
         if all(len(holders & other) < 0.7 * len(holders | other) for other in taken):
             taken.append(holders)

@@ -31,9 +31,8 @@ class BackTranslation(Augmenter):
     def augment(self, requests: Sequence[Request]) -> list[Variant]:
         by_pivot = defaultdict(list)
         for position, request in enumerate(requests):
-            first = self.dice(request._replace(copy=0), 1)[
-                0
-            ]  # A row's copies take the pivots in turn, from a random one.
+            # A row's copies take the pivots in turn, from a random one.
+            (first,) = self.dice(request._replace(copy=0), 1)
             by_pivot[self._pivots[(first + request.copy) % len(self._pivots)]].append(position)
         variants, language, protect = {}, self.context.language, self.context.spec.protect
         for pivot, positions in by_pivot.items():
@@ -42,16 +41,11 @@ class BackTranslation(Augmenter):
             )
             back = self._translator.translate([text or "" for text in there], pivot, language, keep_addresses=protect)
             for i, pivot_text, text in zip(positions, there, back, strict=True):
-                failure = (
-                    "not translated"
-                    if text is None
-                    else "lost a protected word"
-                    if self._loses(requests[i].text, text)
-                    else None
-                )
+                failure = "not translated" if text is None else self._fault(requests[i].text, text)
                 variants[i] = Variant("" if failure else str(text), pivot, pivot_text, failure)
         return [variants[i] for i in range(len(requests))]
 
-    def _loses(self, original: str, variant: str) -> bool:
+    def _fault(self, original: str, variant: str) -> str | None:
         before, after = pieces(original)[1::2], pieces(variant)[1::2]
-        return any(words.positions(before) and not words.positions(after) for words in self._must_stay)
+        lost = any(words.positions(before) and not words.positions(after) for words in self._must_stay)
+        return "lost a protected word" if lost else None

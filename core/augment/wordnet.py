@@ -52,7 +52,8 @@ def _install(folder: Path) -> None:
         )
         if not found and not nltk.download(package, download_dir=str(folder), quiet=True, print_error_to=_Discard()):
             raise HateLensError(
-                f"NLTK's package '{package}' could not be downloaded: check your connection, or set NLTK_DATA to a folder that has it."
+                f"NLTK's package '{package}' could not be downloaded: check your connection, "
+                "or set NLTK_DATA to a folder that has it."
             )
 
 
@@ -68,7 +69,7 @@ def _reader() -> Any:
 
     class Reader(WordNetCorpusReader):  # type: ignore[misc]
         def map_wn(self, version: str = "wordnet") -> None:
-            """Both packages number their senses as WordNet 3.0 does, so the slow mapping between versions is skipped."""
+            """Both packages number their senses as WordNet 3.0 does, so the slow mapping is skipped."""
 
     languages = LazyCorpusLoader("omw-1.4", CorpusReader, r".*/wn-data-.*\.tab", encoding="utf8")
     return Reader(LazyCorpusLoader("wordnet", CorpusReader, r".*").root, languages)

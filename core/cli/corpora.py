@@ -155,7 +155,8 @@ def profile(name: str, as_json: Json = False) -> None:
         as_json,
         *(f"{split}: {listed_counts(labels)}" for split, labels in found.balance.items()),
         f"Duplicates: {found.duplicates:,}. Texts with conflicting labels: {found.conflicts:,}.",
-        f"Test rows also in training: {found.overlap_exact:,} by exact text, {found.overlap:,} apart from case, mentions and links.",
+        f"Test rows also in training: {found.overlap_exact:,} by exact text, {found.overlap:,} apart from case, "
+        "mentions and links.",
         "",
         *table(style_lines(found.style)),
         "",
@@ -203,12 +204,7 @@ def delete(
 
 
 def _import_lines(report: "ImportReport") -> Iterator[str]:
-    yield f"{report.name}: {report.rows_read:,} rows read = {report.rows_kept:,} kept + {len(report.set_aside):,} set aside."
-    yield f"Text from {quoted([report.columns.text])}" + (
-        f", labels from {quoted([report.columns.label])}." if report.columns.label else "."
-    )
-    yield f"Labels: {listed_counts(report.labels) or 'none'}. Splits: {listed_counts(report.splits)}."
+    yield from (report.summary, *report.details)
     yield from (f"Line {row.line} {row.reason}." for row in report.set_aside[:_SHOWN])
     if len(report.set_aside) > _SHOWN:
         yield "The Corpora page and --json list every row set aside."
-    yield from report.notes

@@ -156,7 +156,10 @@ def _train(opened: "Workspace", spec: specs.TrainSpec) -> "Run":
 def _run_lines(run: "Run") -> Iterator[str]:
     from ..experiments.tables import score_lines, verdict
 
-    yield f"{run.name}: trained on {counted(run.train_rows, 'row')}, and encoded {counted(run.texts_encoded, 'new text')}."
+    yield (
+        f"{run.name}: trained on {counted(run.train_rows, 'row')}, "
+        f"and encoded {counted(run.texts_encoded, 'new text')}."
+    )
     for evaluation in run.evaluations:
         yield f"\n{evaluation.corpus}, {evaluation.setting}, {counted(evaluation.rows, 'row')}, with 95% intervals:"
         yield from table(score_lines(run, evaluation))

@@ -41,7 +41,7 @@ def text_column(table: Table, asked: str | None = None, *, guess: bool = False) 
         raise HateLensError(
             f"It is not clear which column holds the text; name one of {quoted(sample.columns, most=30)}."
         )
-    return letters[0][1]
+    return str(letters[0][1])
 
 
 def choose_columns(table: Table, spec: ImportSpec, *, guess: bool = False) -> Columns:

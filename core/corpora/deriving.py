@@ -63,9 +63,9 @@ def derive(store: Store, spec: DeriveSpec, progress: Progress = silent) -> Corpu
 
 def require_shared_labels(corpora: Sequence[Corpus]) -> None:
     """`1` in one corpus and `hate` in another would silently become two classes."""
-    first, *others = [corpus for corpus in corpora if len(corpus.labels) > 1] or [None]
-    for other in others:
-        if first and other and set(first.labels).isdisjoint(other.labels):
+    labelled = [corpus for corpus in corpora if len(corpus.labels) > 1]
+    for other in labelled[1:]:
+        if set((first := labelled[0]).labels).isdisjoint(other.labels):
             raise HateLensError(
                 f"{quoted([first.name])} is labelled {quoted(first.labels)} and {quoted([other.name])} "
                 f"{quoted(other.labels)}; import them with their labels mapped alike."

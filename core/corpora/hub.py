@@ -53,7 +53,8 @@ def _download(repository: str, folder: str) -> dict[str, Path]:
         raise
     except Exception as error:  # The hub's client raises errors of its own, of httpx and of the OS.
         raise HateLensError(
-            f"The data set {quoted([repository])} could not be downloaded ({type(error).__name__}): check its name and your "
+            f"The data set {quoted([repository])} could not be downloaded ({type(error).__name__}): "
+            "check its name and your "
             "connection, and for a gated one accept its terms on huggingface.co and run `hf auth login`."
         ) from error
     raise HateLensError(

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..base import HATE, HateLensError, Progress, quoted, silent
+from ..base import HATE, HateLensError, Progress, listed_counts, quoted, silent
 from ..specs import ImportSpec
 from ..store import decisions
 from ..store.corpora import Corpus, create_corpus, extend_corpus, find_corpus, get_corpus
@@ -39,6 +39,20 @@ class ImportReport:
     labels: dict[str, int]
     splits: dict[str, int]
     notes: list[str]
+
+    @property
+    def summary(self) -> str:
+        kept = f"{self.rows_kept:,} kept + {len(self.set_aside):,} set aside"
+        return f"{self.name}: {self.rows_read:,} rows read = {kept}."
+
+    @property
+    def details(self) -> list[str]:
+        labels = f", labels from {quoted([self.columns.label])}" if self.columns.label else ""
+        return [
+            f"Text from {quoted([self.columns.text])}{labels}.",
+            f"Labels: {listed_counts(self.labels) or 'none'}. Splits: {listed_counts(self.splits)}.",
+            *self.notes,
+        ]
 
 
 def import_corpus(store: Store, spec: ImportSpec, progress: Progress = silent) -> ImportReport:
@@ -205,7 +219,8 @@ def _check_addition(corpus: Corpus, before: Corpus, rows: pd.DataFrame) -> None:
         raise HateLensError(f"The corpus {name} already has a {taken[0]} split; choose another name or another split.")
     if len(corpus.labels) > 1 and labels and labels.isdisjoint(corpus.labels):
         raise HateLensError(
-            f"The corpus {name} is labelled {quoted(corpus.labels)} and this file {quoted(sorted(labels))}; map them alike."
+            f"The corpus {name} is labelled {quoted(corpus.labels)} and this file {quoted(sorted(labels))}; "
+            "map them alike."
         )
     check_rows(corpus.size() + len(rows))
 
@@ -239,7 +254,8 @@ def _notes(rows: pd.DataFrame, labels: dict[str, int], columns: Columns) -> Sequ
     damaged = ids[ids.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+|\d{14,15}0{4,}")]
     if len(damaged):
         notes.append(
-            f"Ids that a spreadsheet seems to have rounded: {len(damaged):,}, such as {damaged.iloc[0]}. They are kept as written."
+            f"Ids that a spreadsheet seems to have rounded: {len(damaged):,}, such as {damaged.iloc[0]}. "
+            "They are kept as written."
         )
     if blank := int((ids == "").sum()):
         notes.append(f"Rows without an id: {blank:,}.")
@@ -249,7 +265,8 @@ def _notes(rows: pd.DataFrame, labels: dict[str, int], columns: Columns) -> Sequ
         notes.append(f"Rows without a label: {unlabelled:,}. They can be annotated and predicted.")
     if len(labels) == 1:
         notes.append(
-            f"Every labelled row is {quoted(labels)}, so a model can be tested on these rows but not trained on them alone."
+            f"Every labelled row is {quoted(labels)}, "
+            "so a model can be tested on these rows but not trained on them alone."
         )
     elif labels and HATE not in labels:
         notes.append("No label value was marked as hate, so the labels stay as they are.")

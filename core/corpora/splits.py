@@ -29,7 +29,7 @@ def related(*keys: pd.Series) -> NDArray[np.intp]:
     """
     codes = [pd.factorize(key)[0] for key in keys]
     if len(codes) == 1 and codes[0].min(initial=0) >= 0:
-        return codes[0]
+        return np.asarray(codes[0])
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -37,10 +37,9 @@ def related(*keys: pd.Series) -> NDArray[np.intp]:
     rows = np.concatenate([np.flatnonzero(code >= 0) for code in codes])
     values = np.concatenate([code[code >= 0] + size * position for position, code in enumerate(codes, 1)])
     nodes = size * (len(codes) + 1)
-    components = connected_components(coo_array((np.ones(len(rows)), (rows, values)), (nodes, nodes)), directed=False)[
-        1
-    ]
-    return pd.factorize(components[:size])[0]
+    links = coo_array((np.ones(len(rows)), (rows, values)), (nodes, nodes))
+    _, components = connected_components(links, directed=False)
+    return np.asarray(pd.factorize(components[:size])[0])
 
 
 def deal(
@@ -52,7 +51,7 @@ def deal(
     sizes = units.groupby("first")["size"]
     position = (sizes.cumsum() - units["size"] / 2) / sizes.transform("sum")
     split = np.searchsorted(np.cumsum(proportions)[:-1] / sum(proportions), position, side="right")
-    return np.array(SPLITS, dtype=object)[pd.Series(split, index=units.index).loc[groups].to_numpy()]
+    return np.asarray(np.take(np.array(SPLITS, dtype=object), pd.Series(split, index=units.index).loc[groups]))
 
 
 def draw(

@@ -139,7 +139,7 @@ def _flatten(item: Any, prefix: str = "") -> dict[str, str]:
         return {f"column {position}": _cell(value) for position, value in enumerate(item, 1)}
     if not isinstance(item, dict):
         return {"text": _cell(item)}
-    cells = {}
+    cells: dict[str, str] = {}
     for key, value in item.items():
         cells.update(
             _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key.strip(): _cell(value)}
@@ -163,9 +163,7 @@ def _cell(value: Any) -> str:
         return ""
     if isinstance(value, str):  # A tweet cut in the middle of an emoji leaves half a surrogate pair in JSON.
         return str(value) if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    if isinstance(
-        value, float
-    ):  # Past 15 digits a float has lost the end of an id, and is shown as a spreadsheet shows it.
+    if isinstance(value, float):  # Past 15 digits it has lost the end of an id, and is shown as a spreadsheet shows it.
         return str(int(value)) if value.is_integer() and abs(value) < 1e15 else repr(value)
     if isinstance(value, list):
         return _cell(value[0]) if len(value) == 1 else _cell(json.dumps(value, ensure_ascii=False, default=str))

@@ -16,10 +16,10 @@ MAX_COLUMNS = 1_000
 MAX_TEXT_LENGTH = 20_000
 
 USUAL_NAMES = {
-    "text": ("text", "tweet", "full_text", "tweet_text", "test_case", "texto", "teks", "comment_text", "comment", "post",
-             "sentence", "content", "message", "body", "tweets", "original", "نص", "文本"),
-    "label": ("label", "label_gold", "labels", "class", "hs", "annotation", "hatespeech_comb", "gold", "etiqueta", "clase",
-              "is_hate", "hate", "hateful", "hate_speech", "hatespeech", "category"),
+    "text": ("text", "tweet", "full_text", "tweet_text", "test_case", "texto", "teks", "comment_text", "comment",
+             "post", "sentence", "content", "message", "body", "tweets", "original", "نص", "文本"),
+    "label": ("label", "label_gold", "labels", "class", "hs", "annotation", "hatespeech_comb", "gold", "etiqueta",
+              "clase", "is_hate", "hate", "hateful", "hate_speech", "hatespeech", "category"),
     "id": ("id", "tweet_id", "id_str", "case_id", "mhc_case_id", "post_id", "comment_id", "text_id"),
     "split": ("split", "partition", "subset", "set"),
 }  # fmt: skip
@@ -50,7 +50,7 @@ class Table:
 
     def column(self, name: str) -> str:
         """The column with this name, in any case, or at this position from 1."""
-        names = list(self.cells.columns)
+        names: list[str] = list(self.cells.columns)
         if name in names:
             return name
         if found := [known for known in names if column_key(known) == column_key(name)]:
@@ -68,7 +68,7 @@ def column_key(name: str) -> str:
 
 
 def names_columns(cells: Sequence[str], asked: Iterable[str] = ()) -> bool:
-    """Whether a row holds a name that only a header would. `hate` is a label as often as a name, so it does not count."""
+    """Whether a row holds a name that only a header would. `hate` does not count: it is as often a label."""
     known = {
         *USUAL_NAMES["text"],
         *USUAL_NAMES["id"],

@@ -22,7 +22,10 @@ class Comparison:
 
     @property
     def summary(self) -> str:
-        return f"{difference_text(self.difference)}, from {self.before.value:.1f} to {self.after.value:.1f} on {self.rows:,} shared test rows."
+        return (
+            f"{difference_text(self.difference)}, "
+            f"from {self.before.value:.1f} to {self.after.value:.1f} on {self.rows:,} shared test rows."
+        )
 
 
 def compare_runs(store: Store, before: str, after: str) -> Comparison:
@@ -43,9 +46,8 @@ def compare_runs(store: Store, before: str, after: str) -> Comparison:
         for name in ("label", "prediction_before", "prediction_after")
     }
     bootstrap = Bootstrap(positions["label"][0], {name: positions[f"prediction_{name}"] for name in runs}, labels)
-    return Comparison(
-        len(both) // seeds, *(bootstrap.scores(name)["macro_f1"] for name in runs), bootstrap.margin("after", "before")
-    )
+    old_score, new_score = (bootstrap.scores(name)["macro_f1"] for name in runs)
+    return Comparison(len(both) // seeds, old_score, new_score, bootstrap.margin("after", "before"))
 
 
 def retraining(store: Store, name: str) -> TrainSpec:

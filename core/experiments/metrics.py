@@ -44,7 +44,7 @@ class Bootstrap:
 
     def __init__(self, truth: Array, answers: Mapping[str, Array], labels: Sequence[str]) -> None:
         """`answers` holds for each model a row of label positions for each seed."""
-        # Rows on which everything agrees are interchangeable, so it is enough to resample how many there are of each kind.
+        # Rows on which everything agrees are interchangeable, so only the count of each kind is resampled.
         kinds, counts = np.unique(np.vstack([truth, *answers.values()]), axis=1, return_counts=True)
         resampled = np.random.default_rng(0).multinomial(len(truth), counts / len(truth), RESAMPLES)
         weights = np.vstack([counts, resampled]).astype(float)

@@ -25,7 +25,7 @@ def predict(store: Store, run: str, texts: str | Sequence[str], language: str | 
 
 
 def predict_file(store: Store, spec: PredictSpec, progress: Progress = silent) -> Written:
-    """Write every row of a file, in order, with its prediction. A row that cannot be read is written with the reason."""
+    """Write every row of a file, in order, with its prediction. One that cannot be read gets the reason."""
     path, folder = check_output(spec.out), get_run(store, spec.run).model_folder
     table = read_table(spec)
     texts = [

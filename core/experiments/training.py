@@ -155,7 +155,10 @@ def _notes(rows: RunRows, spec: TrainSpec, evaluations: list[Evaluation]) -> Ite
     if not evaluations:
         yield f"The training corpora have no labelled {spec.test_split} rows, so the model was saved untested."
     if spec.seeds > 1 and not spec.shots:
-        yield f"Without shots nothing in this run is random, so it was done once instead of {counted(spec.seeds, 'time')}."
+        yield (
+            "Without shots nothing in this run is random, "
+            f"so it was done once instead of {counted(spec.seeds, 'time')}."
+        )
     for evaluation in evaluations:
         answered, actual = np.sum(evaluation.confusion, axis=0), np.sum(evaluation.confusion, axis=1)
         if answered.max() >= 0.97 * evaluation.rows and actual.max() < 0.9 * evaluation.rows:

@@ -49,7 +49,10 @@ def main() -> None:
             store.execute("UPDATE jobs SET status = 'done', share = 1, result = ? WHERE id = ?", [result, job_id])
     except Exception as error:
         traceback.print_exc()
-        unexpected = f"The job stopped on an unexpected {type(error).__name__}; see {store.folder / 'logs' / f'job-{job_id}.log'}."
+        unexpected = (
+            f"The job stopped on an unexpected {type(error).__name__}; "
+            f"see {store.folder / 'logs' / f'job-{job_id}.log'}."
+        )
         message = str(error) if isinstance(error, HateLensError) else unexpected
         store.execute("UPDATE jobs SET status = 'failed', error = ? WHERE id = ?", [message, job_id])
 

@@ -52,7 +52,7 @@ class Agreement:
 
 
 def agreement(store: Store, corpus: str) -> Agreement:
-    """Nominal Krippendorff's alpha and pairwise Cohen's kappa, over each person's latest label and the imported votes."""
+    """Nominal Krippendorff's alpha and pairwise Cohen's kappa, over each person's latest label and imported votes."""
     import krippendorff
 
     votes = decisions.votes(store, get_corpus(store, corpus).id).dropna(subset="label")
@@ -77,7 +77,7 @@ def agreement(store: Store, corpus: str) -> Agreement:
 
 
 def method_report(store: Store) -> pd.DataFrame:
-    """For each method: the share of reviewed variants that were relabelled or discarded, and how well the risk foresaw it."""
+    """For each method: the share of reviewed variants that were relabelled or discarded, and how the risk did."""
     from sklearn.metrics import roc_auc_score
 
     sets = [load_rows(store, corpus) for corpus in list_corpora(store) if corpus.kind != "corpus"]

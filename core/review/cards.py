@@ -92,7 +92,10 @@ def votes_on(store: Store, row: int) -> list[tuple[str, str]]:
 def guess(store: Store, row: int) -> list[tuple[str, str]]:
     """The prediction of the newest run that did not train on this row's family."""
     found = rows_by_id(store, [row]).iloc[0]
-    query = "SELECT name FROM runs WHERE NOT EXISTS (SELECT 1 FROM run_rows WHERE run_id = runs.id AND role != 'test' AND family = ?)"
+    query = (
+        "SELECT name FROM runs WHERE NOT EXISTS (SELECT 1 FROM run_rows WHERE run_id = runs.id AND role != 'test' "
+        "AND family = ?)"
+    )
     name = store.value(f"{query} ORDER BY id DESC", [int(found["family"])])
     if name is None:
         raise HateLensError("There is no run yet that has not trained on this row.")

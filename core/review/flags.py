@@ -48,7 +48,11 @@ def negation(pair: Pair) -> Finding | None:
         return Finding(1.0 if not after else 0.6, f"A negation was lost: {_names(lost)}.", in_original=lost)
     if len(after) > len(before):
         gained = _touched(after, pair, 1)
-        return Finding((0.2 + 0.2 * pair.hateful) * (1 - pair.lost[0]) ** 2, f"A negation was added: {_names(gained)}.", in_variant=gained)
+        return Finding(
+            (0.2 + 0.2 * pair.hateful) * (1 - pair.lost[0]) ** 2,
+            f"A negation was added: {_names(gained)}.",
+            in_variant=gained,
+        )
     return None
 
 
@@ -74,7 +78,8 @@ def abuse(pair: Pair) -> Finding | None:
     before, after = pair.listed(lambda lexicon: lexicon.abuse)
     if len(after) < len(before) and pair.negations_gained <= 0:  # "Never kind" is as hostile as "cruel".
         lost = _touched(before, pair, 0)
-        return Finding((1 - len(after) / len(before)) ** 2 * pair.hateful, f"Abuse was removed: {_names(lost)}.", in_original=lost
+        return Finding(
+            (1 - len(after) / len(before)) ** 2 * pair.hateful, f"Abuse was removed: {_names(lost)}.", in_original=lost
         )
     if len(after) > len(before):
         gained = _touched(after, pair, 1)
@@ -93,26 +98,38 @@ def reported(pair: Pair) -> Finding | None:
     change = 0.7 * (bool(after) - bool(before)) + 0.7 * (quotes[1] - quotes[0])
     if change > 0:
         return Finding(min(1.0, change) * pair.hateful, "It now reads as someone else's words.", in_variant=after)
-    return Finding(-0.3 * change * (1 - pair.hateful), "It no longer reads as someone else's words.", before) if change else None
+    return (
+        Finding(-0.3 * change * (1 - pair.hateful), "It no longer reads as someone else's words.", before)
+        if change
+        else None
+    )
 
 
 def replaced(pair: Pair) -> Finding | None:
     share, gone = pair.lost
     if not gone or pair.negations_gained > 0:
         return None
-    return Finding(share * pair.hateful, f"Telling words are gone: {_names(sorted(gone, key=lambda token: -len(token.text)))}.", gone)
+    return Finding(
+        share * pair.hateful,
+        f"Telling words are gone: {_names(sorted(gone, key=lambda token: -len(token.text)))}.",
+        gone,
+    )
 
 
 def questioned(pair: Pair) -> Finding | None:
     """A hostile claim put as a question is still hostile, though models read it as milder."""
     asks = [any(mark in text for mark in "?؟？") for text in (pair.original, pair.variant)]
-    return Finding(-pair.hateful, "It became a question.") if asks == [False, True] and pair.distance is not None else None
+    return (
+        Finding(-pair.hateful, "It became a question.") if asks == [False, True] and pair.distance is not None else None
+    )
 
 
 def drift(pair: Pair) -> Finding | None:
     if pair.distance is None:
         return None
-    return Finding(math.tanh(3 * pair.distance) * (0.5 + 0.5 * pair.hateful), "The meaning drifted from the original.", *pair.edits)
+    return Finding(
+        math.tanh(3 * pair.distance) * (0.5 + 0.5 * pair.hateful), "The meaning drifted from the original.", *pair.edits
+    )
 
 
 def tone(pair: Pair) -> Finding | None:

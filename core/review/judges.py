@@ -57,7 +57,7 @@ def sample_rows() -> pd.DataFrame:
 
 
 def fold_beliefs(encoder: Encoder, before: pd.DataFrame, after: pd.DataFrame, progress: Progress) -> Array:
-    """The label's probability before and after, from models of the originals in the other folds. NaN if there are too few."""
+    """The label's probability before and after, from models of the other folds' originals. NaN if they are too few."""
     from ..models.calibration import folds
 
     beliefs, labels = np.full((len(before), 2), np.nan), ordered_labels(before["label"].dropna().unique())
@@ -80,7 +80,8 @@ def run_beliefs(store: Store, name: str, before: pd.DataFrame, after: pd.DataFra
     run = get_run(store, name)
     if not before["label"].isin(run.labels).any():
         raise HateLensError(
-            f"The run {quoted([name])} knows the labels {quoted(run.labels)}, and no pair has one; say which value means hate."
+            f"The run {quoted([name])} knows the labels {quoted(run.labels)}, and no pair has one; "
+            "say which value means hate."
         )
     seen = pd.concat([run_rows(store, run, role) for role in ("train", "shot")])
     fresh = ~(

@@ -58,9 +58,18 @@ class Pair:
         Long words count most, which does for any language what a list of stop words does for one.
         """
         protected = self.lexicon.protected()
-        said = [token for token in tokenize(self.original) if not is_address(token.text) and not protected.covers([token.text], 0)]
-        left, taken_out = list({token.text.lower() for token in tokenize(self.readable)})[:_WORDS_COMPARED], set(self.edits[0][:_WORDS_COMPARED])
-        gone = [token for token in said if token in taken_out and not get_close_matches(token.text.lower(), left, 1, 0.7)]
+        said = [
+            token
+            for token in tokenize(self.original)
+            if not is_address(token.text) and not protected.covers([token.text], 0)
+        ]
+        left, taken_out = (
+            list({token.text.lower() for token in tokenize(self.readable)})[:_WORDS_COMPARED],
+            set(self.edits[0][:_WORDS_COMPARED]),
+        )
+        gone = [
+            token for token in said if token in taken_out and not get_close_matches(token.text.lower(), left, 1, 0.7)
+        ]
         return sum(len(token.text) ** 2 for token in gone) / max(1, sum(len(token.text) ** 2 for token in said)), gone
 
 

@@ -73,7 +73,7 @@ def delete_queue(store: Store, name: str) -> None:
 
 
 def claim(store: Store, queue: Queue, annotator: str, count: int) -> dict[int, str]:
-    """An annotator's next rows, each with why it is queued. They are held for ten minutes, so nobody doubles the work."""
+    """An annotator's next rows, each with why it is queued. They are held for ten minutes against double work."""
     with store.write():
         store.execute(
             "DELETE FROM queue_marks WHERE queue_id = ? AND annotator = ? AND state = 'claimed'", [queue.id, annotator]
@@ -91,7 +91,7 @@ def claim(store: Store, queue: Queue, annotator: str, count: int) -> dict[int, s
 
 
 def answer(store: Store, queue: Queue, decision: Decision, annotator: str, batch: str | None = None) -> str:
-    """Record a decision on a queue's item. Where one person sees each item, a verdict settles it; otherwise it is a vote."""
+    """Decide on a queue's item. Where one person sees each item, a verdict settles it; otherwise it is a vote."""
     if not store.value("SELECT 1 FROM queue_items WHERE row_id = ? AND queue_id = ?", [decision.row, queue.id]):
         raise HateLensError("That row is no longer in this queue.")
     return decide(store, [decision], annotator, final=queue.overlap == 1, batch=batch, queue_id=queue.id)
@@ -111,7 +111,7 @@ def bring_back_skipped(store: Store, queue: Queue, annotator: str) -> None:
 
 
 def answer_rest(store: Store, queue: Queue, action: Action, annotator: str) -> str:
-    """Give one verdict on all of an annotator's remaining items, as a batch that undoes as one. Keeping passes over unlabelled rows."""
+    """One verdict on all of an annotator's remaining items, which undoes as one. Keeping skips unlabelled rows."""
     with store.write():
         rows = rows_by_id(store, claim(store, queue, annotator, -1))
         labels = records(rows[["row"]].assign(label=shown_labels(rows, blind=queue.overlap > 1)))
@@ -124,12 +124,15 @@ def answer_rest(store: Store, queue: Queue, action: Action, annotator: str) -> s
 
 
 def shown_labels(rows: pd.DataFrame, *, blind: bool) -> pd.Series:
-    """Where several people vote, a row shows the label that it came with: its current one would give their votes away."""
+    """Where several people vote, a row shows the label that it came with, so as not to give their votes away."""
     return rows["parent_label"].fillna(rows["original_label"]) if blind else rows["label"]
 
 
 def queue_corpus(store: Store, name: str) -> Corpus | None:
     """The original corpus behind a queue's first item, whose guideline applies."""
-    query = "SELECT name FROM queue_items JOIN rows ON rows.id = row_id JOIN corpora ON corpora.id = corpus_id WHERE queue_id = ? LIMIT 1"
+    query = (
+        "SELECT name FROM queue_items JOIN rows ON rows.id = row_id JOIN corpora ON corpora.id = corpus_id WHERE "
+        "queue_id = ? LIMIT 1"
+    )
     found = store.value(query, [get_queue(store, name).id])
     return parent_corpus(store, get_corpus(store, found)) if found else None

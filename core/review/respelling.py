@@ -63,10 +63,17 @@ def _one_slip_apart(old: str, new: str) -> bool:
 
 def _transliterated(original: str, variant: str) -> bool:
     """Whether a text in another script was typed again in Latin letters. Vowels are spelt too freely to compare."""
-    latin = [sum(map(str.isascii, letters)) / max(1, len(letters)) for text in (original, variant) if (letters := list(filter(str.isalpha, text)))]
+    latin = [
+        sum(map(str.isascii, letters)) / max(1, len(letters))
+        for text in (original, variant)
+        if (letters := list(filter(str.isalpha, text)))
+    ]
     if len(latin) < 2 or latin[0] > 0.3 or latin[1] < 0.9:
         return False
-    old, new = (_REPEATS.sub(r"\1", _NOT_CONSONANTS.sub("", anyascii(text).lower().replace("g", "j").replace("q", "k"))) for text in (original, variant))
+    old, new = (
+        _REPEATS.sub(r"\1", _NOT_CONSONANTS.sub("", anyascii(text).lower().replace("g", "j").replace("q", "k")))
+        for text in (original, variant)
+    )
     return SequenceMatcher(None, old, new).ratio() >= _LIKENESS
 
 

@@ -114,7 +114,8 @@ def create_corpus(
         json.dumps(list(extra_columns)),
     ]
     corpus_id: int = store.value(
-        "INSERT INTO corpora (name, kind, parent_id, language, synthetic, origins, extra_columns, guideline, created_at)"
+        "INSERT INTO corpora (name, kind, parent_id, language, synthetic, origins, extra_columns, guideline, "
+        "created_at)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         [*values, guideline, time.time()],
     )
@@ -173,11 +174,9 @@ def _corpus(store: Store, row: sqlite3.Row) -> Corpus:
     ):
         counts.setdefault(split, {})[label] = rows
     return Corpus(
-        *(row[field] for field in ("id", "name", "kind", "parent_id", "language")),
+        **{field: row[field] for field in ("id", "name", "kind", "parent_id", "language", "guideline", "revision")},
         synthetic=bool(row["synthetic"]),
         origins=json.loads(row["origins"]),
         extra_columns=json.loads(row["extra_columns"]),
-        guideline=row["guideline"],
-        revision=row["revision"],
         counts=counts,
     )

@@ -41,7 +41,8 @@ def append(
             row = _row(store, decision.row)
             label = decision.label or (row["label"] if decision.action == "keep" else None)
             store.execute(
-                "INSERT INTO decisions (row_id, annotator, action, label, text, parent_label, final, batch, queue_id, created_at)"
+                "INSERT INTO decisions (row_id, annotator, action, label, text, parent_label, final, batch, "
+                "queue_id, created_at)"
                 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [
                     row["id"],

@@ -162,7 +162,7 @@ def browse(store: Store, name: str, wanted: RowFilter, limit: int = 50, offset: 
 
 
 def _conditions(wanted: RowFilter) -> tuple[str, list[str]]:
-    where, values = "", []
+    where, values = "", list[str]()
     for column, choices in (("split", wanted.splits), ("label", wanted.labels), ("status", wanted.statuses)):
         if choices:
             where += f" AND coalesce(r.{column}, '') IN ({','.join('?' * len(choices))})"

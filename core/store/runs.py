@@ -21,7 +21,7 @@ EVERY_SEED = -1
 
 @dataclass(frozen=True)
 class Estimate:
-    """In points from 0 to 100: the mean over seeds, its 95% bootstrap interval over test rows, and the SD over seeds."""
+    """From 0 to 100: the mean over seeds, its 95% bootstrap interval over test rows, and the SD over seeds."""
 
     value: float
     low: float
@@ -159,7 +159,7 @@ def _run(store: Store, row: sqlite3.Row) -> Run:
             for model, scores in evaluation["scores"].items()
         }
     summary["evaluations"] = [Evaluation(**evaluation) for evaluation in summary["evaluations"]]
-    # A row that the run used has changed if it now differs; one that it left out, if it has since been labelled or restored.
+    # A used row has changed if it now differs; one that was left out, if it has since been labelled or restored.
     changed = store.value(
         """
         SELECT count(DISTINCT r.id) FROM run_corpora c CROSS JOIN decisions d ON d.id > c.last_decision
@@ -167,7 +167,8 @@ def _run(store: Store, row: sqlite3.Row) -> Run:
         LEFT JOIN run_rows used ON used.run_id = c.run_id AND used.row_id = r.id
         WHERE c.run_id = ? AND iif(
             used.row_id IS NULL,
-            r.split != 'dev' AND r.label IS NOT NULL AND r.status IS NOT 'discarded' AND d.action IN ('relabel', 'undo'),
+            r.split != 'dev' AND r.label IS NOT NULL AND r.status IS NOT 'discarded'
+                AND d.action IN ('relabel', 'undo'),
             used.label IS NOT r.label OR used.text != coalesce(r.edited_text, r.text) OR r.status = 'discarded')
         """,
         [row["id"]],

@@ -113,9 +113,10 @@ def _expand(abbreviations: Mapping[str, str]) -> Step:
 PRESETS = {
     "default": "Repairs HTML entities and mojibake, drops mentions and links, and splits hashtags into words.",
     "none": "The text as imported.",
-    "thesis": "Rodriguez & Saynova: drops mentions, links and the hash sign, and shortens a letter typed three times or more.",
-    "axel": "Stappen et al.: drops mentions, links and genitives; spells out contractions, abbreviations, numbers and emoji; "
-    "splits camel case.",
+    "thesis": "Rodriguez & Saynova: drops mentions, links and the hash sign, and shortens a letter typed three times "
+    "or more.",
+    "axel": "Stappen et al.: drops mentions, links and genitives; spells out contractions, abbreviations, numbers and "
+    "emoji; splits camel case.",
 }
 
 

@@ -67,7 +67,12 @@ class Lexicon:
 
     def as_lists(self) -> dict[str, Any]:
         targets = {group: words.entries for group, words in self.targets.items()}
-        return {"negations": self.negations.entries, "targets": targets, "abuse": self.abuse.entries, "reporting": self.reporting.entries}
+        return {
+            "negations": self.negations.entries,
+            "targets": targets,
+            "abuse": self.abuse.entries,
+            "reporting": self.reporting.entries,
+        }
 
 
 def load_lexicon(language: str, workspace: Path) -> Lexicon:
@@ -80,7 +85,9 @@ def load_lexicon(language: str, workspace: Path) -> Lexicon:
         lists = _bundled()["en"] | _bundled().get(base_language(language), {})
         lists |= json.loads(own.read_text(encoding="utf-8-sig")) if own.exists() else {}
         targets = {group: _word_list(tuple(entries)) for group, entries in lists["targets"].items()}
-        return Lexicon(targets=targets, **{kind: _word_list(tuple(lists[kind])) for kind in ("negations", "abuse", "reporting")})
+        return Lexicon(
+            targets=targets, **{kind: _word_list(tuple(lists[kind])) for kind in ("negations", "abuse", "reporting")}
+        )
     except (ValueError, TypeError, AttributeError) as error:
         raise HateLensError(f"The word lists in {own} cannot be read ({error}); mend or delete the file.") from error
 

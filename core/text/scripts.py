@@ -1,4 +1,4 @@
-"""Writing romanised Hindi in Devanagari. Much Hindi online is typed in Latin letters, which the encoder barely reads."""
+"""Romanised Hindi in Devanagari. Much Hindi online is typed in Latin letters, which the encoder barely reads."""
 
 import re
 

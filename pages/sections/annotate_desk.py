@@ -64,7 +64,10 @@ def _desk(name: str, who: str, blur: bool, translator: TranslatorSpec, target: s
             "blur": blur,
             "size": queue.size,
             "finished": queue.finished,
-            "count": f"{queue.finished:,} of {queue.size:,} finished · you: {tally['done']:,} done, {tally['skipped']:,} skipped",
+            "count": (
+                f"{queue.finished:,} of {queue.size:,} finished · you: {tally['done']:,} done, "
+                f"{tally['skipped']:,} skipped"
+            ),
             "empty": "This queue is finished." if queue.finished == queue.size else left,
         }
         component = st.components.v2.component("card", html=HTML, js=JS, css=STYLE + CSS)

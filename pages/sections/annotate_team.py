@@ -58,7 +58,8 @@ def agreement() -> None:
     if found.pairs:
         grid(found.lines)
         st.caption(
-            "1 is full agreement and 0 is chance. Imported votes count too. A row takes the majority's label; a tie leaves it without one."
+            "1 is full agreement and 0 is chance. Imported votes count too. A row takes the majority's label; "
+            "a tie leaves it without one."
         )
         send_to_annotation(
             "Adjudicate the disagreements", f"{corpus.name} disagreements", kind="disagreements", corpus=corpus.name
@@ -97,8 +98,10 @@ def findings() -> None:
     share = st.column_config.NumberColumn(format="percent")
     grid(report.round(3), column_config={name: share for name in report if name.startswith("broken")})
     st.caption(
-        "A label is broken if reviewers changed it or discarded the variant. Reviewing only flagged variants overstates the share; "
-        "a random audit sample gives a fair one. An AUROC of 1 means that the risk ranked every broken variant first, and 0.5 is chance."
+        "A label is broken if reviewers changed it or discarded the variant. "
+        "Reviewing only flagged variants overstates the share; "
+        "a random audit sample gives a fair one. "
+        "An AUROC of 1 means that the risk ranked every broken variant first, and 0.5 is chance."
     )
 
 

@@ -47,7 +47,8 @@ def preview() -> None:
     ready = opened.encoder_is_ready()
     if not ready:
         st.caption(
-            "So far only the word lists flag these variants. The other flags need the encoder, about 1.1 GB on first use."
+            "So far only the word lists flag these variants. The other flags need the encoder, "
+            "about 1.1 GB on first use."
         )
         if st.button("Get the encoder ready"):
             start(DownloadSpec(), "download")

@@ -126,7 +126,8 @@ def word_lists() -> None:
         width=420,
     )
     st.caption(
-        "Negations and target groups are protected, and all of these are watched by the flags. A final star matches any ending."
+        "Negations and target groups are protected, and all of these are watched by the flags. "
+        "A final star matches any ending."
     )
     lists = workspace().word_lists(language)
 
@@ -140,7 +141,8 @@ def word_lists() -> None:
     with st.form("word lists"):
         changed = {
             "negations": edited("Negations", lists["negations"]),
-            "abuse": edited("Abuse (offensive words)", lists["abuse"]), "reporting": edited("Verbs that report speech", lists["reporting"]),
+            "abuse": edited("Abuse (offensive words)", lists["abuse"]),
+            "reporting": edited("Verbs that report speech", lists["reporting"]),
         }
         targets = {group: edited(f"Target: {group}", entries) for group, entries in lists["targets"].items()}
         if st.form_submit_button("Save", type="primary"):

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from pydantic import TypeAdapter
 
-from core.base import listed_counts
 from core.corpora.catalogue import catalogue, with_preset
 from core.corpora.columns import choose_columns, suggest_language
 from core.corpora.fetching import MIRROR_VARIABLE
+from core.corpora.importing import ImportReport
 from core.corpora.labels import label_values, stated_meaning
 from core.corpora.reading import HUB_PREFIX, read_table
 from core.corpora.table import Table
@@ -176,26 +177,13 @@ def _meanings(table: Table, columns: list[str], spec: ImportSpec) -> dict[str, l
     return chosen if sum(map(len, chosen.values())) == len(values) else None
 
 
-def _report(report: dict[str, Any]) -> None:
-    aside = report["set_aside"]
-    literal(
-        f"{report['name']}: {report['rows_read']:,} rows read = {report['rows_kept']:,} kept + {len(aside):,} set aside.",
-        "success",
-    )
-    literal(
-        "\n".join(
-            [
-                f"Labels: {listed_counts(report['labels']) or 'none'}. Splits: {listed_counts(report['splits'])}.",
-                *report["notes"],
-            ]
-        )
-    )
-    if aside:
-        grid([dict(zip(("Line", "Reason", "Content"), row, strict=True)) for row in aside])
+def _report(result: dict[str, Any]) -> None:
+    report = TypeAdapter(ImportReport).validate_python(result)
+    literal(report.summary, "success")
+    literal("\n".join(report.details))
+    if report.set_aside:
+        grid([dict(zip(("Line", "Reason", "Content"), row, strict=True)) for row in report.set_aside])
+    browsing = {"corpus": report.name, "corpora tab": "Browse"}
     st.button(
-        "Browse it",
-        type="primary",
-        key=f"browse {report['name']}",
-        on_click=st.session_state.update,
-        args=[{"corpus": report["name"], "corpora tab": "Browse"}],
+        "Browse it", type="primary", key=f"browse {report.name}", on_click=st.session_state.update, args=[browsing]
     )

@@ -69,7 +69,8 @@ def profile() -> None:
         for column, (title, count) in zip(st.columns(4), counts.items(), strict=True):
             column.metric(title, f"{count:,}", border=True)
         st.caption(
-            "Loosely, as for duplicates and conflicts, is apart from case, spacing, mentions and links. A run leaves such training rows out."
+            "Loosely, as for duplicates and conflicts, is apart from case, spacing, mentions and links. "
+            "A run leaves such training rows out."
         )
         for kind, rows in found["examples"].items():
             if rows:

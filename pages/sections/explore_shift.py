@@ -45,7 +45,8 @@ def compare() -> None:
     literal(found.summary, "info")
     grid(found.confusion_lines)
     st.caption(
-        "Held-out rows, as the mean (SD) of ten draws. The easier the sides are to tell apart, the less a model of one says about the other."
+        "Held-out rows, as the mean (SD) of ten draws. The easier the sides are to tell apart, "
+        "the less a model of one says about the other."
     )
     st.subheader("Phrases whose share of hate differs most")
     if not found.phrases:

@@ -53,7 +53,9 @@ def _run(*arguments: str, text: str = "") -> tuple[str, str]:
     """Its output and its complaints. Its exit status says nothing, since it is a shell pipeline."""
     settings = os.environ | {"LC_ALL": "C.UTF-8"}
     try:
-        done = subprocess.run(["apertium", *arguments], input=text.encode(), capture_output=True, timeout=300, env=settings)
+        done = subprocess.run(
+            ["apertium", *arguments], input=text.encode(), capture_output=True, timeout=300, env=settings
+        )
     except subprocess.TimeoutExpired:
         return "", "no answer in time"
     return done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")

@@ -57,7 +57,10 @@ class Neural:
 
     def _folder(self, source: str, target: str) -> Path:
         name = self._model or f"Helsinki-NLP/opus-mt-{_OPUS_NAMES.get((source, target), f'{source}-{target}')}"
-        return hub.model_folder(name, self._progress)
+        try:
+            return hub.model_folder(name, self._progress)
+        except HateLensError as error:
+            raise HateLensError(f"{str(error).rstrip('.')}, or choose another translator, such as apertium.") from error
 
 
 def _direction(tokenizer: Any, network: Any, source: str, target: str) -> tuple[str, dict[str, int]]:
