@@ -66,10 +66,10 @@ def _fit(sample: list[str], separator: str, ending: str, asked: Sequence[str]) -
 
 def _tabs_are_quoted(lines: list[str], width: int) -> bool:
     """Tab-separated files come both ways. A line with a quote speaks for quoting if a CSV writer could have
-    written it, or if it makes no whole row without quoting."""
+    written it. One that makes no whole row without quoting speaks for itself and for the line that completes it."""
     with_quotes = [line.rstrip("\r\n") for line in lines if '"' in line]
-    in_favour = sum(line.count("\t") != width - 1 or bool(_QUOTED_TSV_LINE.fullmatch(line)) for line in with_quotes)
-    return 2 * in_favour >= len(with_quotes)
+    votes = (2 if line.count("\t") != width - 1 else bool(_QUOTED_TSV_LINE.fullmatch(line)) for line in with_quotes)
+    return 2 * sum(votes) >= len(with_quotes)
 
 
 def _records(lines: list[str], layout: _Layout) -> Iterator[Record]:

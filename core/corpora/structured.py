@@ -3,6 +3,7 @@
 import json
 import zipfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,9 @@ def read_workbook(path: Path, sheet: str | None, header: bool | None, asked: Seq
             book = CalamineWorkbook.from_filelike(file)
         if sheet is not None and sheet not in book.sheet_names:
             raise HateLensError(f"There is no sheet {quoted([sheet])}; the sheets are {quoted(book.sheet_names)}.")
-        sheet = sheet or max(book.sheet_names, key=lambda name: book.get_sheet_by_name(name).height)
-        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
+        sheet = sheet or max(book.sheet_names, key=lambda name: load(name).height)
+        rows = load(sheet).to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise HateLensError(f"{path.name} is not a readable workbook; if it is an archive, unpack it first.") from error
     records = ((line, [_cell(value) for value in row]) for line, row in enumerate(rows, 1))

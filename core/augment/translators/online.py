@@ -13,7 +13,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential, wait_random
 
 from ...base import HateLensError, Progress
 from ...specs import TranslatorSpec
@@ -61,7 +61,7 @@ class _Service(ABC):
         retrying = Retrying(
             retry=retry_if_exception_type(_ServiceError),
             stop=stop_after_attempt(_ATTEMPTS),
-            wait=wait_exponential_jitter(FIRST_WAIT_SECONDS, jitter=FIRST_WAIT_SECONDS),
+            wait=wait_exponential(FIRST_WAIT_SECONDS) + wait_random(0, FIRST_WAIT_SECONDS),
             reraise=True,
         )
         for text in texts:

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.kernel_ridge import KernelRidge
+
+from core.models import ridge
+from core.models.calibration import calibrate, folds, probabilities
+
+random = np.random.default_rng(0)
+VECTORS = random.normal(size=(120, 40)).astype(np.float32)
+VECTORS /= np.linalg.norm(VECTORS, axis=1, keepdims=True)
+NGRAMS = sparse.random(120, 200, 0.03, "csr", np.float32, random_state=0)
+TARGETS = np.sign(VECTORS[:, :1]) * np.array([1, -1], dtype=np.float32)
+WEIGHTS, GROUPS = random.uniform(0.5, 2, 120), np.arange(120) // 3
+KERNEL = np.exp(VECTORS @ VECTORS.T - 1) + (NGRAMS @ NGRAMS.T).toarray()
+
+
+def reference(seen):
+    model = KernelRidge(alpha=0.5, kernel="precomputed").fit(KERNEL[seen][:, seen], TARGETS[seen], WEIGHTS[seen])
+    return model.predict(KERNEL[:, seen])
+
+
+@pytest.mark.parametrize(("solver", "left_out"), [(ridge.ExactRidge, GROUPS), (ridge.LowRankRidge, folds(GROUPS, 5))])
+def test_fits_and_held_out_scores_equal_scikit_learns(solver, left_out):
+    fitted = solver(VECTORS)
+    solution = fitted.solve(TARGETS, WEIGHTS, GROUPS, NGRAMS)
+    scores = ridge.kernel(VECTORS, fitted.basis) @ solution.coefficients + NGRAMS @ solution.sparse_coefficients
+    np.testing.assert_allclose(scores, reference(GROUPS >= 0), atol=0.02)
+    held = left_out == 1
+    np.testing.assert_allclose(solution.held_out[held], reference(~held)[held], atol=0.02)
+
+
+def test_calibration_recovers_true_probabilities():
+    margins = np.random.default_rng(1).normal(size=20_000)
+    truth = 1 / (1 + np.exp(-3 * margins - 1))
+    labels = (np.random.default_rng(2).random(20_000) > truth).astype(int)
+    scores = np.column_stack([margins, -margins])
+    fitted = probabilities(scores, calibrate(scores, labels, np.ones(20_000), offsets=True))
+    assert np.abs(fitted[:, 0] - truth).max() < 0.03
