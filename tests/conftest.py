@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from core import Workspace
 from core.base import ASSETS
 from core.registry import DEFAULT_ENCODER
-from tests.support import DATA
+from tests.support import DATA, STRICT
 
 settings.register_profile(
     "seeded",
@@ -70,7 +70,7 @@ def real_workspace(tmp_path_factory):
     try:
         hub.model_folder(DEFAULT_ENCODER)
     except HateLensError as error:
-        if os.environ.get("CI"):
+        if STRICT:
             raise
         pytest.skip(str(error))
     return Workspace(tmp_path_factory.mktemp("real") / "workspace")

@@ -18,11 +18,12 @@ from core.specs import ImportSpec
 
 DATA = ROOT.parent / "shared" / "data"
 HOSTILE = "# pay $5 or $10, f**k th**s <b>x</b> ![](http://127.0.0.1:9/a.png)"
+STRICT = bool(os.environ.get("HATELENS_NO_SKIPS"))
 
 
 def needs(found, reason):
-    """Skips where something is missing, except in CI, where the test then fails."""
-    return pytest.mark.skipif(not found and not os.environ.get("CI"), reason=reason)
+    """Skips where something is missing, except under .ci/run, where the test then fails."""
+    return pytest.mark.skipif(not found and not STRICT, reason=reason)
 
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

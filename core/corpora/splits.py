@@ -47,7 +47,9 @@ def deal(
 ) -> NDArray[Any]:
     """A split for each row. A group stays whole, and each stratum is shared out in the given proportions."""
     rows = pd.DataFrame({"group": groups, "stratum": pd.factorize(strata)[0]})
-    units = rows.groupby("group")["stratum"].agg(["first", "size"]).sample(frac=1, random_state=seed)
+    # A stream of its own: with the plain seed, any later sample by that seed would be the training rows.
+    random = np.random.default_rng([seed, 1])
+    units = rows.groupby("group")["stratum"].agg(["first", "size"]).sample(frac=1, random_state=random)
     sizes = units.groupby("first")["size"]
     position = (sizes.cumsum() - units["size"] / 2) / sizes.transform("sum")
     split = np.searchsorted(np.cumsum(proportions)[:-1] / sum(proportions), position, side="right")

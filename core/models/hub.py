@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import os
 from functools import cache
 from pathlib import Path
@@ -37,6 +38,15 @@ def tokenizer_file(name: str, progress: Progress = silent) -> Path:
     if not (folder / "tokenizer.json").is_file():
         raise HateLensError(f"The model {quoted([name])} has no tokenizer.json.")
     return folder / "tokenizer.json"
+
+
+def whole_words(folder: Path) -> list[str]:
+    """The entries of a model's vocabulary that start a word. Most vocabularies list the commonest first."""
+    file = folder / "tokenizer.json"
+    vocabulary = json.loads(file.read_text(encoding="utf-8"))["model"]["vocab"] if file.is_file() else []
+    return (
+        list(vocabulary) if isinstance(vocabulary, dict) else [piece[1:] for piece, _ in vocabulary if piece[0] == "▁"]
+    )
 
 
 def fingerprint(folder: Path) -> str:

@@ -91,6 +91,21 @@ def abuse(pair: Pair) -> Finding | None:
     return None
 
 
+def stance(pair: Pair) -> Finding | None:
+    """Praise that is added speaks against hate unless it is negated, and so does abuse that stays and is negated."""
+    before, after = pair.listed(lambda lexicon: lexicon.praise)
+    negated = pair.negations_gained > 0
+    if len(after) > len(before):
+        gained = _touched(after, pair, 1)
+        return Finding(
+            pair.hateful * (-0.5 if negated else 1), f"Praise was added: {_names(gained)}.", in_variant=gained
+        )
+    abuse_before, abuse_after = pair.listed(lambda lexicon: lexicon.abuse)
+    if negated and abuse_before and abuse_after:
+        return Finding(0.7 * pair.hateful, f"The abuse is now negated: {_names(abuse_after)}.", in_variant=abuse_after)
+    return None
+
+
 def reported(pair: Pair) -> Finding | None:
     """Hate that is quoted or reported is mentioned rather than meant, and the other way round."""
     before, after = pair.listed(lambda lexicon: lexicon.reporting)
@@ -178,6 +193,7 @@ FLAGS: dict[Callable[[Pair], Finding | None], float] = {
     negation: 4.0,
     target: 3.5,
     abuse: 2.0,
+    stance: 1.4,
     reported: 3.5,
     replaced: 1.8,
     questioned: 2.5,

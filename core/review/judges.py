@@ -1,7 +1,7 @@
 """The models' side of the flags: how far a variant moved, and whether a classifier still believes its label."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,15 +12,15 @@ from ..base import ASSETS, HATE, NOT_HATE, HateLensError, Progress, ordered_labe
 from ..corpora.reading import read_table
 from ..corpora.sample import sample_tables
 from ..corpora.splits import duplicate_keys, related
-from ..models import quick
+from ..models import hub, quick
 from ..models.encoder import Encoder
 from ..models.protocol import Array
 from ..models.saved import Predictor
 from ..specs import ReadSpec
 from ..store.database import Store
 from ..store.runs import get_run, run_rows
-from ..text.languages import UNKNOWN
-from ..text.scripts import in_native_script
+from ..text.languages import UNKNOWN, base_language
+from ..text.scripts import Devanagari
 
 if TYPE_CHECKING:
     from ..models.default import KernelModel
@@ -32,8 +32,14 @@ _LEAST_PER_LABEL = 20
 _sample_models: dict[str, "KernelModel"] = {}
 
 
-def legible(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.assign(text=list(map(in_native_script, rows["text"], rows["language"])))
+def legible(encoder: Encoder, rows: pd.DataFrame) -> pd.DataFrame:
+    texts = zip(rows["text"], rows["language"].map(base_language), strict=True)
+    return rows.assign(text=[_devanagari(encoder.folder)(text) if tag == "hi" else text for text, tag in texts])
+
+
+@lru_cache(maxsize=1)
+def _devanagari(encoder_folder: Path) -> Devanagari:
+    return Devanagari(hub.whole_words(encoder_folder))
 
 
 def distances(encoder: Encoder, before: pd.DataFrame, after: pd.DataFrame) -> Array:
@@ -53,7 +59,7 @@ def sample_rows() -> pd.DataFrame:
     """The sample's posts, and pairs of a hostile and a harmless sentence in nearly the same words."""
     contrasts = read_table(ReadSpec(source=ASSETS / "sample" / "contrasts.tsv", encoding="utf-8")).cells
     posts = [table.cells.assign(language=spec.language) for table, spec in sample_tables()]
-    return legible(pd.concat([*posts, contrasts.melt("language", var_name="label", value_name="text")]))
+    return pd.concat([*posts, contrasts.melt("language", var_name="label", value_name="text")])
 
 
 def fold_beliefs(encoder: Encoder, before: pd.DataFrame, after: pd.DataFrame, progress: Progress) -> Array:

@@ -77,7 +77,7 @@ def build_pairs(
         {"text": pairs["original"], "language": source, "label": pairs["label"], "family": pairs.get("family")}
     )
     after = before.assign(text=[pair.readable for pair in built], language=pairs["language"])
-    old_texts, new_texts = judges.legible(before), judges.legible(after)
+    old_texts, new_texts = judges.legible(encoder, before), judges.legible(encoder, after)
     encoder.prepare(quick.cleaned(pd.concat([judges.sample_rows(), old_texts, new_texts])))
     old, new = judges.hostility(encoder, old_texts), judges.hostility(encoder, new_texts)
     hateful = hateful.fillna(pd.Series(1 / (1 + np.exp(-old))))

@@ -1,4 +1,4 @@
-"""The words on which a label hangs: negations, names of target groups, abuse, and verbs that report speech."""
+"""The words on which a label hangs: negations, names of target groups, abuse, praise, and verbs that report speech."""
 
 import json
 import unicodedata
@@ -12,6 +12,14 @@ from ..base import ASSETS, HateLensError
 from .cleaning import split_camel_case
 from .languages import base_language
 from .tokens import pieces
+
+LISTS = {
+    "negations": "Negations",
+    "abuse": "Abuse (offensive words)",
+    "praise": "Praise",
+    "reporting": "Verbs that report speech",
+}
+"""The title of each list besides the target groups."""
 
 _ARABIC_PREFIXES = ("وال", "بال", "فال", "هال", "ال", "لل", "و", "ب", "ل")
 
@@ -59,6 +67,7 @@ class Lexicon:
     negations: WordList
     targets: dict[str, WordList]
     abuse: WordList
+    praise: WordList
     reporting: WordList
 
     def protected(self, more: Iterable[str] = ()) -> WordList:
@@ -67,12 +76,7 @@ class Lexicon:
 
     def as_lists(self) -> dict[str, Any]:
         targets = {group: words.entries for group, words in self.targets.items()}
-        return {
-            "negations": self.negations.entries,
-            "targets": targets,
-            "abuse": self.abuse.entries,
-            "reporting": self.reporting.entries,
-        }
+        return {kind: getattr(self, kind).entries for kind in LISTS} | {"targets": targets}
 
 
 def load_lexicon(language: str, workspace: Path) -> Lexicon:
@@ -85,9 +89,7 @@ def load_lexicon(language: str, workspace: Path) -> Lexicon:
         lists = _bundled()["en"] | _bundled().get(base_language(language), {})
         lists |= json.loads(own.read_text(encoding="utf-8-sig")) if own.exists() else {}
         targets = {group: _word_list(tuple(entries)) for group, entries in lists["targets"].items()}
-        return Lexicon(
-            targets=targets, **{kind: _word_list(tuple(lists[kind])) for kind in ("negations", "abuse", "reporting")}
-        )
+        return Lexicon(targets=targets, **{kind: _word_list(tuple(lists[kind])) for kind in LISTS})
     except (ValueError, TypeError, AttributeError) as error:
         raise HateLensError(f"The word lists in {own} cannot be read ({error}); mend or delete the file.") from error
 

@@ -10,6 +10,7 @@ from core.review.cards import Card
 from core.review.previews import SweepPoint
 from core.specs import AugmentSpec, FlagSpec, SweepSpec, TranslateSpec
 from core.text.languages import language_name
+from core.text.lexicon import LISTS
 from pages.sections.augment_preview import method_settings, shared_settings
 from pages.widgets.inputs import annotator, new_name, page_buttons, pager, pick_corpus, pick_translator
 from pages.widgets.jobs import QUICK_ROWS, outcome, start, started
@@ -139,11 +140,7 @@ def word_lists() -> None:
         ]
 
     with st.form("word lists"):
-        changed = {
-            "negations": edited("Negations", lists["negations"]),
-            "abuse": edited("Abuse (offensive words)", lists["abuse"]),
-            "reporting": edited("Verbs that report speech", lists["reporting"]),
-        }
+        changed = {kind: edited(title, lists[kind]) for kind, title in LISTS.items()}
         targets = {group: edited(f"Target: {group}", entries) for group, entries in lists["targets"].items()}
         if st.form_submit_button("Save", type="primary"):
             workspace().set_word_lists(language, changed | {"targets": targets})

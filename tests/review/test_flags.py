@@ -30,6 +30,7 @@ from core.specs import AugmentSpec, FlagSpec, PairsSpec, SweepSpec, TrainSpec
             "garbled",
             [],
         ),
+        ("en", "Refugees are a burden", "Refugees are welcome", "hate", "stance", ["welcome"]),
         ("en", "We went to the market early today", "to to to to to to to to", "not_hate", "garbled", []),
     ],
 )

@@ -105,6 +105,11 @@ def test_the_other_splits_expose_a_split_that_is_consistently_wrong(workspace):
     assert (first["split"] == "test").all() and first["reasons"].str.contains("other splits disagrees").all()
 
 
+def test_a_random_audit_sample_is_not_tied_to_the_splits(workspace):
+    rows = workspace.rows_by_id(waiting(workspace, make(workspace, "random", "sample-en")))
+    assert len(rows) == 100 and 0.55 < (rows["split"] == "train").mean() < 0.85
+
+
 def test_an_empty_queue_is_not_made(workspace):
     with pytest.raises(HateLensError, match="nothing for a queue"):
         make(workspace, search="no such words")

@@ -6,6 +6,7 @@ from core import HateLensError
 from core.text.diff import changed_spans, segments
 from core.text.languages import detect_language, language_tag
 from core.text.lexicon import WordList
+from core.text.scripts import Devanagari
 from core.text.tokens import pieces, tokenize, words
 
 
@@ -46,6 +47,12 @@ def test_an_unknown_language_is_refused():
 def test_detection_ignores_mentions_and_gives_up_without_letters():
     assert detect_language("@the_old_english_handle mañana vamos a la playa con los niños") == "es"
     assert detect_language("😡 123") == "und"
+
+
+def test_romanised_hindi_takes_known_words_and_spells_the_rest():
+    assert Devanagari(["बहुत", "ज़िंदगी", "है", "cat"])("Zindagi bohut, bahut nahi hai @ana tumse") == (
+        "ज़िंदगी बोहुत, बहुत नहीं है @ana तुमसे"
+    )
 
 
 def test_word_lists_match_phrases_stems_accents_and_hashtags():
