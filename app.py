@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from pages.widgets.shell import PAGES, page, show
+from pages.widgets.shell import PAGES, show
 
 
 def main() -> None:
-    show(st.navigation([page(name) for name in PAGES]))
+    show(PAGES)
 
 
 # A callable entry keeps Streamlit from serving the files in pages/ on their own, past this file.

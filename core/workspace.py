@@ -114,6 +114,7 @@ class Workspace:
     retraining = _method(comparing.retraining)
     compare_runs = _method(comparing.compare_runs)
     predict = _method(predicting.predict)
+    warm_up = _method(predicting.warm_up)
     predict_file = _method(predicting.predict_file)
 
     cluster = _method(clusters.cluster)

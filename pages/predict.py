@@ -6,7 +6,7 @@ from core.experiments.tables import SYNTHETIC_NOTICE
 from core.text.languages import language_name
 from pages.widgets.first_run import run_names_or_stop
 from pages.widgets.inputs import pick
-from pages.widgets.jobs import heading
+from pages.widgets.jobs import heading, lane
 from pages.widgets.shell import chart, next_step, workspace
 from pages.widgets.text import label_badge, literal
 
@@ -43,6 +43,9 @@ if text and text.strip():
             probabilities(chances),
             "In a language that the model was not trained on, the labels are taken to be equally common.",
         )
+else:
+    lane("predict").submit(opened.warm_up, run.name)
+
 if run.synthetic:
     literal(SYNTHETIC_NOTICE, "info")
 next_step("explore", "explore the clusters")

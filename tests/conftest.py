@@ -74,3 +74,11 @@ def real_workspace(tmp_path_factory):
             raise
         pytest.skip(str(error))
     return Workspace(tmp_path_factory.mktemp("real") / "workspace")
+
+
+@pytest.fixture
+def browser():
+    from tests.browser.driving import chromium
+
+    with chromium() as started:
+        yield started

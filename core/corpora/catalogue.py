@@ -23,6 +23,8 @@ class Entry:
     file: dict[str, str] | None = None
     """Its `name`, `url` and `sha256`; None where the authors hand the text out on request."""
     votes_file: dict[str, str] | None = None
+    offensive: str | None = None
+    """The label value of rows that are offensive but not hate, which some studies leave out."""
     collection: str | None = None
     ask: str | None = None
 

@@ -10,10 +10,12 @@ from ..corpora.export import Written
 from ..corpora.reading import read_table
 from ..corpora.table import MAX_TEXT_LENGTH
 from ..corpora.writing import check_output, with_results, write_table
+from ..models.encoder import Encoder
 from ..models.saved import Predictor, load_predictor
 from ..specs import PredictSpec
 from ..store.database import Store
 from ..store.runs import get_run
+from ..text.languages import detect_language
 
 _CHUNK = 2_000
 
@@ -22,6 +24,14 @@ def predict(store: Store, run: str, texts: str | Sequence[str], language: str | 
     """Each text's `language` (detected unless given), its `prediction`, and a `p_LABEL` column for each label."""
     model = load_predictor(get_run(store, run).model_folder, store.cache_folder)
     return model.predict([texts] if isinstance(texts, str) else list(texts), language)
+
+
+def warm_up(store: Store, run: str) -> None:
+    """Load all that a run's first prediction would wait for."""
+    recipe = load_predictor(get_run(store, run).model_folder, store.cache_folder).recipe
+    detect_language("warm")
+    if recipe.encoder:
+        Encoder(recipe.encoder, store.cache_folder, revision=recipe.encoder_revision).load()
 
 
 def predict_file(store: Store, spec: PredictSpec, progress: Progress = silent) -> Written:

@@ -80,7 +80,7 @@ def cards(store: Store, ids: Sequence[int], whys: dict[int, str] | None = None, 
 
 def votes_on(store: Store, row: int) -> list[tuple[str, str]]:
     """Who said what of a row, notes included."""
-    imported = json.loads(store.value("SELECT votes FROM rows WHERE id = ?", [row]) or "{}")
+    imported = json.loads(store.value("SELECT votes FROM rows WHERE id = ?", [int(row)]) or "{}")
     past = log.history(store, row).query("stands == 1 and annotator != '' and action not in ('skip', 'edit')")
     said = [
         (name, f"note: {text}" if action == "note" else label or action)

@@ -92,7 +92,7 @@ def claim(store: Store, queue: Queue, annotator: str, count: int) -> dict[int, s
 
 def answer(store: Store, queue: Queue, decision: Decision, annotator: str, batch: str | None = None) -> str:
     """Decide on a queue's item. Where one person sees each item, a verdict settles it; otherwise it is a vote."""
-    if not store.value("SELECT 1 FROM queue_items WHERE row_id = ? AND queue_id = ?", [decision.row, queue.id]):
+    if not store.value("SELECT 1 FROM queue_items WHERE row_id = ? AND queue_id = ?", [int(decision.row), queue.id]):
         raise HateLensError("That row is no longer in this queue.")
     return decide(store, [decision], annotator, final=queue.overlap == 1, batch=batch, queue_id=queue.id)
 

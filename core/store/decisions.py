@@ -80,7 +80,7 @@ def undo(store: Store, batch: str, annotator: str) -> list[int]:
 
 def history(store: Store, row: int) -> pd.DataFrame:
     query = f"SELECT created_at, annotator, action, label, text, final, batch, {STANDS} AS stands FROM decisions d"
-    return store.frame(f"{query} WHERE row_id = ? ORDER BY id", [row])
+    return store.frame(f"{query} WHERE row_id = ? ORDER BY id", [int(row)])
 
 
 def recent(store: Store, limit: int = 20) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """One text and every method side by side. What is slow follows in the background."""
 
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,7 @@ from core.specs import DownloadSpec, MethodSpec
 from core.text.diff import changed_spans
 from core.text.languages import language_name
 from pages.widgets.inputs import pick_corpus, pick_translator
-from pages.widgets.jobs import start
+from pages.widgets.jobs import lane, start
 from pages.widgets.shell import workspace
 from pages.widgets.text import label_badge, literal, risk_badge
 
@@ -26,9 +26,8 @@ def preview() -> None:
     opened = workspace()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         corpus = pick_corpus(kinds=("corpus", "translation"))
-        number = st.number_input(
-            "Training row", 1, max(1, corpus.size("train")), key=f"row {corpus.id}", width=150, **KEPT
-        )
+        last, first = max(1, corpus.size("train")), _telling_row(corpus.name)
+        number = st.number_input("Training row", 1, last, first, key=f"row {corpus.id}", width=150, **KEPT)
         own = st.text_input("Or a text of your own", max_chars=2000)
     rows = opened.rows_by_id(opened.browse(corpus.name, RowFilter(splits=("train",)), 1, number - 1)[0].index).fillna(
         {"label": ""}
@@ -106,6 +105,12 @@ def method_settings(name: str, shared: MethodSpec) -> MethodSpec:
     )
 
 
+def _telling_row(corpus: str) -> int:
+    """The longest of the first training rows, since a short text often comes back unchanged."""
+    lengths = workspace().browse(corpus, RowFilter(splits=("train",)), 60)[0]["text"].str.len()
+    return int(lengths.argmax()) + 1 if len(lengths) else 1
+
+
 def _show(
     name: str, text: str, label: str | None, language: str, variant: Variant, ready: bool, pending: list[Future[Any]]
 ) -> None:
@@ -135,7 +140,7 @@ def _show(
 
 
 def _background(
-    lane: str,
+    name: str,
     key: Hashable,
     work: Callable[[], Any],
     pending: list[Future[Any]],
@@ -147,7 +152,7 @@ def _background(
     if key not in futures:
         if len(futures) > 100:
             futures.pop(next(iter(futures))).cancel()
-        futures[key] = _lane(lane).submit(work)
+        futures[key] = lane(name).submit(work)
     if wait([future := futures[key]], patience).not_done:
         pending.append(future)
         if not quiet:
@@ -157,8 +162,3 @@ def _background(
     else:
         return future.result()
     return None
-
-
-@st.cache_resource(show_spinner=False)
-def _lane(name: str) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1)

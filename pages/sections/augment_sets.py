@@ -160,8 +160,8 @@ def _card(card: Card, who: str) -> None:
         for column, text, marks in zip(st.columns(2), (card.original, card.text), card_marks(card), strict=True):
             with column:
                 literal(text or "", marks=marks)
+        literal(" ".join(card.reasons), "small", badges=card_badges(card))
         with st.container(horizontal=True, vertical_alignment="center"):
-            literal(" ".join(card.reasons), "small", badges=card_badges(card))
             keep = Decision(card.row, "keep", card.label)
             st.button(
                 "Keep",

@@ -98,9 +98,10 @@ def from_catalogue() -> None:
         help="A folder or an address.",
         width=420,
     )
+    leave_out = entry.offensive and st.checkbox("Leave out the offensive rows, rather than count them as not hate")
     here = any(corpus.name == name for corpus in workspace().corpora())
     if st.button("Already in this workspace" if here else f"Fetch {entry.rows:,} rows", type="primary", disabled=here):
-        start(FetchSpec(name=name, mirror=mirror or None), "fetch")
+        start(FetchSpec(name=name, mirror=mirror or None, drop=entry.offensive if leave_out else ()), "fetch")
 
 
 def _source() -> str | None:

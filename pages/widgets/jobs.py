@@ -1,6 +1,7 @@
 """Starting jobs, and showing them with progress, time left and a cancel button."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import streamlit as st
@@ -46,6 +47,12 @@ def outcome(key: str, *, once: bool = False) -> Any:
     return job.result
 
 
+@st.cache_resource(show_spinner=False)
+def lane(name: str) -> ThreadPoolExecutor:
+    """A thread for work that is too short for a job, or whose point is to load a model into this process."""
+    return ThreadPoolExecutor(1)
+
+
 def _panel(wanted: Callable[[Job], bool]) -> None:
     def shown() -> list[Job]:
         return [job for job in workspace().jobs() if wanted(job) and job.status != "done"]
@@ -66,16 +73,10 @@ def _panel(wanted: Callable[[Job], bool]) -> None:
 
 def _draw(job: Job) -> None:
     if job.active:
-        seconds = job.seconds_left
-        left = (
-            ""
-            if seconds is None
-            else f", about {seconds:.0f} s left"
-            if seconds < 100
-            else f", about {seconds / 60:.0f} min left"
-        )
+        seconds = job.seconds_left or 0
+        left = f", about {seconds:.0f} s left" if seconds < 100 else f", about {seconds / 60:.0f} min left"
         with st.container(horizontal=True, vertical_alignment="center"):
-            literal(f"{job.title} · {job.step or 'Starting'}{left}")
+            literal(f"{job.title} · {job.step or 'Starting'}{left if seconds else ''}")
             st.button("Cancel", key=f"cancel {job.id}", on_click=action(workspace().cancel, job.id))
         st.progress(min(1.0, job.share))
         return

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -30,8 +30,11 @@ def page(name: str) -> Any:
     return st.Page(ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "home")
 
 
-def show(current: Any) -> None:
-    st.set_page_config(page_title=f"{current.title} · HateLens", page_icon=str(ASSETS / "icon.svg"), layout="wide")
+def show(names: Iterable[str]) -> None:
+    # This comes first, or the browser fetches the open page's icon from Google to put on its tab.
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=230)
+    current = st.navigation([page(name) for name in names])
+    st.set_page_config(page_title=f"{current.title} · HateLens")
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
     st.html(ASSETS / "style.css")
     st.session_state.update(st.session_state.pop("choices ahead", {}))

@@ -16,7 +16,7 @@ from tests.support import add, stand_in_server, until
 
 @pytest.fixture
 def held(workspace):
-    """A translation job that is held at its second text, the texts that it has asked for, and the event that frees it."""
+    """A translation job held at its second text, the texts that it has asked for, and the event that frees it."""
     add(workspace, "text,label\none,1\ntwo,0", split="train")
     asked, free = [], threading.Event()
 

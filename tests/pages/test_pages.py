@@ -1,0 +1,98 @@
+import html
+import re
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from core import Decision
+from core.specs import AugmentSpec, QueueSpec, TrainSpec
+from tests.support import until
+
+TABS = {
+    "corpora": ["Browse", "Import", "Catalogue", "Profile", "Cleaning", "Sample and split", "Export and manage"],
+    "augment": ["Preview", "Make a set", "Review a set", "Translate", "Word lists"],
+    "annotate": ["Work", "New queue", "Agreement", "History", "What review found"],
+    "explore": ["Clusters", "Compare corpora"],
+}
+SCREENS = [(page, tab) for page in ("home", *TABS, "train", "results", "predict") for tab in TABS.get(page, [None])]
+
+
+def script(name):
+    from pages.widgets.shell import show
+
+    show([name])
+
+
+class Screen:
+    def __init__(self, page, tab=None):
+        self.app, self.tab = AppTest.from_function(script, args=[page], default_timeout=60), {f"{page} tab": tab}
+        self.run()
+
+    def run(self):
+        for key, tab in self.tab.items():
+            self.app.session_state[key] = tab
+        assert not self.app.run().exception
+        return self
+
+    def use(self, kind, label, value=True):
+        next(widget for widget in self.app.get(kind) if widget.label == label).set_value(value)
+        return self.run()
+
+    def text(self, style=""):
+        bodies = [one.proto.body for one in self.app.get("html") if f'class="hl-text hl-{style}' in one.proto.body]
+        return html.unescape(re.sub("<[^>]*>", "", "\n".join(bodies)))
+
+
+@pytest.mark.parametrize("state", ["sample", "worked", "empty"])
+def test_every_screen_opens(workspace, state):
+    if state == "worked":
+        workspace.augment(AugmentSpec(corpus="sample-en", name="more", copies=1, rate=0.4, protect=False))
+        workspace.train(TrainSpec(name="run", train="more", model="svm"))
+        workspace.answer_rest(workspace.create_queue(QueueSpec(name="q", kind="risky", corpus="more")), "keep", "ann")
+    for corpus in workspace.corpora() if state == "empty" else ():
+        workspace.delete_corpus(corpus.name)
+    for page, tab in SCREENS:
+        screen = Screen(page, tab)
+        assert screen.app.title and (not tab or next(one for one in screen.app.tabs if one.label == tab).children)
+        assert screen.text("error") in (
+            "",
+            "There is no corpus for this yet; import one on the Corpora page." * (state == "empty"),
+        )
+
+
+def test_a_pasted_table_is_imported(workspace):
+    screen = Screen("corpora", "Import").use("button_group", "From", "A pasted table")
+    screen.use(
+        "text_area",
+        "Cells from a spreadsheet, or one text on each line",
+        "text\tlabel\nuna casa\thate\n\tnone\ndos\tnone",
+    )
+    assert (
+        "3 rows read = 2 kept + 1 set aside"
+        in screen.use("text_input", "Language", "es").use("button", "Import").text()
+    )
+    assert workspace.rows("pasted")["label"].tolist() == ["hate", "not_hate"]
+
+
+def test_a_refusal_is_one_sentence(workspace):
+    screen = Screen("corpora", "Sample and split").use("number_input", "Training rows to draw", 9999)
+    assert screen.use("button", "Make the corpus").text("error").startswith("9,999 rows were asked for")
+    assert len(workspace.corpora()) == 5
+
+
+def test_a_variant_is_relabelled_on_the_augment_page(workspace):
+    workspace.augment(AugmentSpec(corpus="sample-pt", name="more", copies=1))
+    (first,) = workspace.cards(workspace.riskiest("more", 1)[0])
+    other = next(label for label in first.labels if label != first.label)
+    Screen("augment", "Review a set").use("selectbox", "Relabel", other)
+    assert workspace.cards([first.row])[0].label == other
+
+
+def test_an_outdated_run_is_retrained_and_compared(workspace):
+    workspace.train(TrainSpec(name="run", train="sample-en", model="svm"))
+    workspace.decide([Decision(int(workspace.rows("sample-en", ["train"])["row"][0]), "discard")], "ann")
+    screen = Screen("results")
+    assert "out of date: 1 row changed" in screen.text("warning")
+    screen.use("button", "Retrain with my changes")
+    until(lambda: len(workspace.run_names()) == 2)
+    assert "This run against run. No clear difference" in screen.run().text("success")
