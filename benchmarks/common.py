@@ -1,10 +1,17 @@
 """What the benchmarks share: a workspace with the real corpora, a timer, and a way to print."""
 
+import gc
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
+import psutil
 
 from core import Workspace
 from core.base import ROOT, SPLITS
@@ -30,6 +37,7 @@ def open_workspace() -> Workspace:
 
 def seconds(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
     """How long a call takes, and its result."""
+    gc.collect()
     start = time.perf_counter()
     result = work(*arguments, **options)
     return time.perf_counter() - start, result
@@ -40,3 +48,23 @@ def report(lines: Sequence[Mapping[str, object]]) -> None:
         {name: f"{value:.3f}" if isinstance(value, float) else value for name, value in line.items()} for line in lines
     ]
     print("\n".join(table(rounded)), end="\n\n", flush=True)
+
+
+def command(folder: Path, *arguments: object) -> tuple[float, float]:
+    """Run a hatelens command, and give its seconds and its peak memory in GB, not counting mapped files."""
+    program = [Path(sys.executable).with_name("hatelens"), "--workspace", folder, *arguments]
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(list(map(str, program)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                memory = process.memory_info()
+                peak = max(peak, memory.rss - memory.shared)
+            time.sleep(0.01)
+    assert process.returncode == 0
+    return time.perf_counter() - start, peak / 1e9
+
+
+def tweets(workspace: Workspace, count: int) -> pd.DataFrame:
+    """HatEval's English rows over and over, each with a number added so that no two are the same."""
+    rows = workspace.rows("hateval-en")[["id", "text", "label"]].sample(count, replace=True, random_state=0)
+    return rows.assign(text=[f"{text} {number}" for number, text in enumerate(rows["text"])])

@@ -48,6 +48,15 @@ def planted(rows, start=0):
     return "\n".join(["text,label", *lines])
 
 
+def nltk_wordnet():
+    """NLTK's own reader, as a reference."""
+    from nltk.corpus.reader import CorpusReader, WordNetCorpusReader
+    from nltk.corpus.util import LazyCorpusLoader
+
+    languages = LazyCorpusLoader("omw-1.4", CorpusReader, r".*/wn-data-.*\.tab", encoding="utf8")
+    return WordNetCorpusReader(LazyCorpusLoader("wordnet", CorpusReader, r".*").root, languages)
+
+
 def dump(workspace):
     return list(workspace.store.connection.iterdump())
 

@@ -1,11 +1,13 @@
-"""Synonyms from the Open Multilingual Wordnet, through NLTK."""
+"""Synonyms from the Open Multilingual Wordnet, in the packages that NLTK distributes.
+
+Only the names of each sense are read. NLTK's own reader builds each sense whole, which takes several times as long.
+"""
 
 import threading
-import warnings
-from collections.abc import Callable
-from functools import cache
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 from ..base import HateLensError, Progress
 from ..text.languages import base_language, language_name
@@ -17,9 +19,12 @@ _CODES = {
     "ms": "zsm", "nb": "nob", "nl": "nld", "nn": "nno", "no": "nob", "pl": "pol", "pt": "por", "ro": "ron", "sk": "slk",
     "sl": "slv", "sq": "als", "sv": "swe", "th": "tha", "zh": "cmn",
 }  # fmt: skip
+_PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _VOWEL_MARKS = dict.fromkeys(range(0x64B, 0x653))  # The Arabic wordnet writes them, and tweets do not.
 
-_one_at_a_time = threading.RLock()  # NLTK's reader seeks in files that it shares.
+Lookup = Callable[[str], Iterable[str]]
+
+_one_at_a_time = threading.Lock()  # NLTK's archives cannot be read by two threads at once.
 
 
 def check_language(language: str) -> str:
@@ -63,34 +68,52 @@ class _Discard:
 
 
 @cache
-def _reader() -> Any:
-    from nltk.corpus.reader import CorpusReader, WordNetCorpusReader
-    from nltk.corpus.util import LazyCorpusLoader
-
-    class Reader(WordNetCorpusReader):  # type: ignore[misc]
-        def map_wn(self, version: str = "wordnet") -> None:
-            """Both packages number their senses as WordNet 3.0 does, so the slow mapping is skipped."""
-
-    languages = LazyCorpusLoader("omw-1.4", CorpusReader, r".*/wn-data-.*\.tab", encoding="utf8")
-    return Reader(LazyCorpusLoader("wordnet", CorpusReader, r".*").root, languages)
-
-
-@cache
 def _thesaurus(code: str) -> Callable[[str], tuple[str, ...]]:
-    reader = _reader()
-    spellings: dict[str, list[str]] = {}
-    if code == "arb":
-        for lemma in reader.all_lemma_names(lang=code):
-            spellings.setdefault(lemma.translate(_VOWEL_MARKS), []).append(lemma)
+    lookups = [_english(*part) for part in _PARTS_OF_SPEECH.items()] if code == "eng" else [_other_language(code)]
 
-    @cache
+    @lru_cache(maxsize=200_000)
     def synonyms(word: str) -> tuple[str, ...]:
-        with _one_at_a_time, warnings.catch_warnings(action="ignore"):
-            senses = [
-                sense for form in spellings.get(word, [word]) for sense in reader.synsets(form, lang=code) if sense
-            ]
-            names = {name for sense in senses for name in sense.lemma_names(code)}
-        plain = {name.replace("_", " ").replace("+", "").translate(_VOWEL_MARKS) for name in names}
-        return tuple(sorted(name for name in plain if name.lower() != word))
+        names = {name.replace("_", " ").replace("+", "") for lookup in lookups for name in lookup(word)}
+        return tuple(sorted(name for name in names if name.lower() != word))
 
     return synonyms
+
+
+def _english(letter: str, part_of_speech: str) -> Lookup:
+    """Finds a word by its base forms too, by WordNet's own rules and exceptions."""
+    from nltk.corpus.reader import WordNetCorpusReader
+
+    index = dict(line.split(" ", 1) for line in _lines("wordnet", f"index.{part_of_speech}"))
+    senses = {line[:8]: line for line in _lines("wordnet", f"data.{part_of_speech}")}
+    exceptions = {form: bases for form, *bases in map(str.split, _lines("wordnet", f"{part_of_speech}.exc"))}
+    rules = WordNetCorpusReader.MORPHOLOGICAL_SUBSTITUTIONS[letter]
+
+    def lookup(word: str) -> Iterator[str]:
+        bases = exceptions.get(word) or [word.removesuffix(old) + new for old, new in rules if word.endswith(old)]
+        for entry in (index[form].split() for form in (word, *bases) if form in index):
+            for offset in entry[-int(entry[1]) :]:
+                _, _, _, count, rest = senses[offset].split(" ", 4)
+                yield from (name.partition("(")[0] for name in rest.split(" ", 2 * int(count, 16))[:-1:2])
+
+    return lookup
+
+
+def _other_language(code: str) -> Lookup:
+    names, senses = defaultdict(list), defaultdict(list)
+    for sense, kind, *_, name in (
+        cells for line in _lines("omw-1.4", rf".*/wn-data-{code}\.tab") if len(cells := line.split("\t")) > 2
+    ):
+        if kind in ("lemma", f"{code}:lemma"):
+            name = name.strip().translate(_VOWEL_MARKS)
+            names[sense].append(name)
+            senses[name.lower()].append(sense)
+    return lambda word: (name for sense in senses.get(word, ()) for name in names[sense])
+
+
+def _lines(package: str, pattern: str) -> list[str]:
+    """The lines of the matching files, less their licences."""
+    from nltk.corpus.reader import CorpusReader
+    from nltk.corpus.util import LazyCorpusLoader
+
+    text = LazyCorpusLoader(package, CorpusReader, pattern, encoding="utf-8").raw()
+    return [line for line in text.split("\n") if line and line[0] not in " #"]

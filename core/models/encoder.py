@@ -40,7 +40,7 @@ class Encoder:
         self.encoded = 0
         """How many texts this object has run through the network rather than found in the cache."""
         self._progress = progress
-        self._cache = Cache(cache_folder / "vectors.db", f"{self.fingerprint} {self.layers} {MAX_TOKENS}")
+        self.cache = Cache(cache_folder / "vectors.db", f"{self.fingerprint} {self.layers} {MAX_TOKENS}")
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One row per text. All come out of the cache, so a fresh vector is the same as a stored one."""
@@ -49,7 +49,7 @@ class Encoder:
         for position, text in enumerate(texts):
             positions[text].append(position)
         result = np.empty((len(texts), 0), dtype=np.float32)
-        for text, stored in self._cache.get(positions):
+        for text, stored in self.cache.get(positions):
             if not result.size:
                 result = np.empty((len(texts), len(stored) // 2), dtype=np.float32)
             result[positions[text]] = np.frombuffer(stored, dtype=np.float16)
@@ -57,7 +57,7 @@ class Encoder:
 
     def missing(self, texts: Sequence[str]) -> list[str]:
         """The distinct texts that are not cached yet."""
-        return self._cache.missing(texts)
+        return self.cache.missing(texts)
 
     def prepare(self, texts: Sequence[str]) -> None:
         """Encode what is missing. It is saved as it goes, so an interrupted job loses seconds."""
@@ -66,9 +66,9 @@ class Encoder:
             unsaved.update(zip(batch, (vector.tobytes() for vector in vectors.astype(np.float16)), strict=True))
             self.encoded += len(batch)
             if len(unsaved) >= _TEXTS_PER_SAVE:
-                self._cache.put(unsaved)
+                self.cache.put(unsaved)
                 unsaved = {}
-        self._cache.put(unsaved)
+        self.cache.put(unsaved)
 
     def sentence_vectors(self, texts: Sequence[str]) -> Vectors:
         """The last layer at unit length: the space in which translations and paraphrases lie close."""

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from core import HateLensError
 from core.augment.base import Context, Request, create_augmenter
 from core.augment.synonyms import label_scores, replacement_chances
-from core.base import ROOT
+from core.augment.wordnet import thesaurus
+from core.base import ROOT, silent
 from core.specs import MethodSpec
-from core.text.tokens import pieces
-from tests.support import needs_data
+from core.text.tokens import pieces, words
+from tests.support import needs_data, nltk_wordnet
 
 TWEET = "@maria don't go #NoAlOdio https://t.co/Ab1"
 WORDS = ["not", "women", "car", "big", "house", "नफ़रत", "مرحبا", "我们喜欢", "👩🏽‍💻", ",", "\n", *TWEET.split()]
@@ -106,6 +107,18 @@ def test_synonyms_spare_the_word_that_tells_the_label(augment):
     rows = [("coche coche coche casa", "x"), ("casa grande", "y")]
     variants = {augment(["coche casa"], "es", rows, method="synonym", rate=1, seed=seed)[0] for seed in range(20)}
     assert {pieces(variant)[1] for variant in variants} == {"coche"} and "coche hogar" in variants
+
+
+@needs_data
+@pytest.mark.filterwarnings("ignore")
+def test_the_synonyms_are_those_of_nltks_reader(workspace):
+    reference = nltk_wordnet()
+    for language, code in {"en": "eng", "es": "spa", "pt": "por"}.items():
+        synonyms = thesaurus(language, workspace.folder, silent)
+        for word in set(words(" ".join(workspace.rows(f"sample-{language}")["text"]))):
+            names = {name for sense in reference.synsets(word, lang=code) for name in sense.lemma_names(code)}
+            assert set(synonyms(word)) == {name.replace("_", " ") for name in names if name.lower() != word}
+    assert "حنطور" in thesaurus("ar", workspace.folder, silent)("عربة")
 
 
 def test_a_language_without_a_wordnet_is_offered_the_next_method():
