@@ -24,15 +24,17 @@ def can_fit(rows: pd.DataFrame, labels: list[str], least: int = MIN_ROWS_PER_LAB
     return len(labels) > 1 and bool(rows["label"].value_counts().reindex(labels, fill_value=0).min() >= least)
 
 
-def fit(encoder: Encoder, rows: pd.DataFrame, labels: list[str], groups: Array | None = None) -> "KernelModel":
-    """`rows` has `text`, `language` and `label`."""
+def fit(
+    encoder: Encoder, rows: pd.DataFrame, labels: list[str], groups: Array | None = None, trust: float = 1.0
+) -> "KernelModel":
+    """`rows` has `text`, `language` and `label`. With less trust in the labels, the fit is smoother."""
     from .default import KernelModel
 
     positions = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
     groups = np.arange(len(rows)) if groups is None else groups
     languages = frozenset(map(base_language, rows["language"].unique()))
     return KernelModel(lambda: encoder).fit(
-        TrainingSet(cleaned(rows), positions, len(labels), groups, np.ones(len(rows)), languages)
+        TrainingSet(cleaned(rows), positions, len(labels), groups, np.full(len(rows), trust), languages)
     )
 
 

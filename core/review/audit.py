@@ -14,6 +14,8 @@ from ..store.database import Store
 from ..store.rows import load_rows, usable
 
 _CONFLICT_WEIGHT = 1.0
+_POWER = 4
+_TRUST = 0.25  # A split's own model gets four times the usual penalty, so that it does not learn the wrong labels.
 _REASONS = {
     "own_split": "A model of the other rows in its split disagrees.",
     "other_splits": "A model of the other splits disagrees.",
@@ -45,7 +47,8 @@ def doubts(rows: pd.DataFrame, encoder: Encoder, progress: Progress = silent) ->
     """Two opinions on each label, from models that saw nothing of its family or its duplicates.
 
     A split can be labelled wrongly in a consistent way, which a model of that split learns and cannot doubt. So the
-    other splits are asked too, and each opinion counts by the square of the rows behind it.
+    other splits are asked too, and each opinion counts by the fourth power of the rows behind it: two of like size
+    both count, and a small split cannot outvote a large one.
     """
     encoder.prepare(quick.cleaned(rows))
     labels, keys = ordered_labels(rows["label"].unique()), duplicate_keys(rows["text"])
@@ -58,16 +61,16 @@ def doubts(rows: pd.DataFrame, encoder: Encoder, progress: Progress = silent) ->
         inside = (rows["split"] == split).to_numpy()
         outside, at = ~np.isin(groups, groups[inside]), (np.arange(inside.sum()), given[inside])
         if quick.can_fit(rows[inside], labels):
-            held_out = quick.fit(encoder, rows[inside], labels, groups[inside]).held_out
+            held_out = quick.fit(encoder, rows[inside], labels, groups[inside], _TRUST).held_out
             belief.loc[inside, "own_split"], weight.loc[inside, "own_split"] = (
                 np.asarray(held_out)[at],
-                float(inside.sum()) ** 2,
+                float(inside.sum()) ** _POWER,
             )
         if quick.can_fit(rows[outside], labels):
             chances = quick.predict(quick.fit(encoder, rows[outside], labels, groups[outside]), rows[inside])
             belief.loc[inside, "other_splits"], weight.loc[inside, "other_splits"] = (
                 chances[at],
-                float(outside.sum()) ** 2,
+                float(outside.sum()) ** _POWER,
             )
 
     belief = belief.clip(1e-4, 1 - 1e-4)

@@ -55,11 +55,17 @@ def hostility(encoder: Encoder, rows: pd.DataFrame) -> Array:
     return np.asarray(np.log(chances[:, 0] / chances[:, 1]))
 
 
+@lru_cache(maxsize=1)
 def sample_rows() -> pd.DataFrame:
     """The sample's posts, and pairs of a hostile and a harmless sentence in nearly the same words."""
     contrasts = read_table(ReadSpec(source=ASSETS / "sample" / "contrasts.tsv", encoding="utf-8")).cells
     posts = [table.cells.assign(language=spec.language) for table, spec in sample_tables()]
     return pd.concat([*posts, contrasts.melt("language", var_name="label", value_name="text")])
+
+
+@lru_cache(maxsize=1)
+def sample_texts() -> list[str]:
+    return quick.cleaned(sample_rows())
 
 
 def fold_beliefs(encoder: Encoder, before: pd.DataFrame, after: pd.DataFrame, progress: Progress) -> Array:

@@ -86,16 +86,11 @@ def sweep(store: Store, spec: SweepSpec, progress: Progress = silent) -> list[Sw
 def encoder_is_ready(store: Store) -> bool:
     """Whether flags can use the encoder with no download and no long wait."""
     name = default_encoder()
-    return hub.local_folder(name) is not None and not Encoder(name, store.cache_folder).missing(_sample_texts())
+    return hub.local_folder(name) is not None and not Encoder(name, store.cache_folder).missing(judges.sample_texts())
 
 
 def prepare_encoder(store: Store, spec: DownloadSpec, progress: Progress = silent) -> None:
-    Encoder(spec.model, store.cache_folder, progress).prepare(_sample_texts())
-
-
-@lru_cache(maxsize=1)
-def _sample_texts() -> list[str]:
-    return quick.cleaned(judges.sample_rows())
+    Encoder(spec.model, store.cache_folder, progress).prepare(judges.sample_texts())
 
 
 @lru_cache(maxsize=32)

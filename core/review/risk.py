@@ -78,7 +78,7 @@ def build_pairs(
     )
     after = before.assign(text=[pair.readable for pair in built], language=pairs["language"])
     old_texts, new_texts = judges.legible(encoder, before), judges.legible(encoder, after)
-    encoder.prepare(quick.cleaned(pd.concat([judges.sample_rows(), old_texts, new_texts])))
+    encoder.prepare([*judges.sample_texts(), *quick.cleaned(old_texts), *quick.cleaned(new_texts)])
     old, new = judges.hostility(encoder, old_texts), judges.hostility(encoder, new_texts)
     hateful = hateful.fillna(pd.Series(1 / (1 + np.exp(-old))))
     beliefs = judges.run_beliefs(store, run, before, after, progress) if run else np.full((len(built), 2), np.nan)

@@ -17,7 +17,7 @@ def chromium():
 
 def open_page(browser, address, **options):
     page = browser.new_page(**{"viewport": {"width": 1360, "height": 1000}} | options)
-    page.set_default_timeout(90_000)
+    page.set_default_timeout(60_000)
     page.goto(address)
     page.get_by_role("heading", level=1).wait_for()
     return settle(page)
