@@ -1,5 +1,6 @@
 """The command line. A command turns its options into a spec, calls the workspace and prints the result."""
 
+import io
 import sqlite3
 import sys
 from pathlib import Path
@@ -34,6 +35,8 @@ def start(
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can print every script.
     try:
         return app(arguments, prog_name="hatelens", standalone_mode=False) or 0
     except typer.Abort:

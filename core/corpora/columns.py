@@ -34,10 +34,9 @@ def text_column(table: Table, asked: str | None = None, *, guess: bool = False) 
     named = [name for name in _named(table, "text") if not sample[name].str.fullmatch(r"[\d.eE+]+").all()]
     if named:
         return named[0]
-    letters = sorted(
-        ((sample[name].drop_duplicates().str.count(r"[^\d[:punct:]\s]").sum(), name) for name in sample), reverse=True
-    )
-    if not guess and len(letters) > 1 and letters[0][0] < 2 * letters[1][0]:
+    others = {name for role in ("label", "id", "split") for name in _named(table, role)}
+    letters = sorted(((_letters(sample[name]), name) for name in sample), reverse=True)
+    if not guess and (letters[0][1] in others or (len(letters) > 1 and letters[0][0] <= 2 * letters[1][0])):
         raise HateLensError(
             f"It is not clear which column holds the text; name one of {quoted(sample.columns, most=30)}."
         )
@@ -86,6 +85,10 @@ def suggest_language(table: Table, text: str) -> str:
 def _named(table: Table, role: str) -> list[str]:
     names = {column_key(name): name for name in reversed(table.cells.columns)}
     return [names[key] for key in USUAL_NAMES[role] if key in names]
+
+
+def _letters(cells: pd.Series) -> int:
+    return int(cells.drop_duplicates().str.count(r"[^\d[:punct:]\s]").sum())
 
 
 def _has_few_values(cells: pd.Series) -> bool:

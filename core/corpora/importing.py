@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..base import HATE, HateLensError, Progress, listed_counts, quoted, silent
+from ..base import HATE, NOT_HATE, HateLensError, Progress, listed_counts, quoted, silent
 from ..specs import ImportSpec
 from ..store import decisions
 from ..store.corpora import Corpus, create_corpus, extend_corpus, find_corpus, get_corpus
@@ -126,6 +126,8 @@ def import_table(
 
     labels = _counts(rows["final" if is_export(table) else "label"])
     notes = [*table.notes, *_notes(rows, labels, columns)]
+    if spec.hate and (rest := [value for value in values if mapping[label_key(value)] == NOT_HATE]):
+        notes.append(f"Read as not hate: {quoted(rest)}.")
     return ImportReport(
         spec.name, len(rows) + len(set_aside), len(rows), set_aside, columns, labels, _counts(rows["split"]), notes
     )

@@ -7,21 +7,23 @@ import pandas as pd
 
 from ..base import HATE, NOT_HATE, HateLensError, quoted
 from ..specs import ImportSpec
+from ..text.tokens import fold
 
 MAX_LABELS = 100
 PLAIN_LABELS = dict.fromkeys(("hate", "hateful", "hate speech", "hate_speech"), HATE) | dict.fromkeys(
     ("not_hate", "not hate", "non-hate", "non-hateful", "not hateful", "nothate", "none", "normal", "neither"), NOT_HATE
 )
 """Values that say in words what they mean."""
-_NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null"}  # Not "none": Waseem & Hovy use it for harmless tweets.
-_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
+# Not "none": Waseem & Hovy use it for harmless tweets.
+_NO_LABEL = re.compile(r"|na|n/a|nan|null|\?|#(n/a|name\?|[a-z/0]+!)")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]0+(?:e\+?0+)?|e\+?0+)", re.IGNORECASE)
 
 
 def label_key(value: str) -> str:
     """Equal for the spellings of one value: `Hate` and ` hate `, `1` and `1.0`. Empty for no label."""
-    key = " ".join(value.casefold().split())
+    key = fold(value)
     whole = _WHOLE_NUMBER.fullmatch(key)
-    return whole[1] if whole else "" if key in _NO_LABEL else key
+    return whole[1] if whole else "" if _NO_LABEL.fullmatch(key) else key
 
 
 def label_values(cells: pd.DataFrame, known: Iterable[str] = ()) -> dict[str, int]:

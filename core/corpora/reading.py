@@ -99,8 +99,9 @@ def _lines(path: Path, spec: ReadSpec) -> tuple[list[str], str]:
     )
     if encoding is None:
         raise HateLensError(f"The file {path.name} is not text in a known encoding; if it is packed, unpack it first.")
+    line_end = "\r" if data.count(b"\r") > 2 * data.count(b"\n") else "\n"
     try:
-        lines = list(io.TextIOWrapper(io.BytesIO(data), encoding, newline="\n" if b"\n" in data else None))
+        lines = list(io.TextIOWrapper(io.BytesIO(data), encoding, newline=line_end))
     except (LookupError, UnicodeError) as error:
         raise HateLensError(f"The file {path.name} cannot be read with the encoding {quoted([encoding])}.") from error
     return [line.removeprefix("\ufeff") for line in lines], encoding

@@ -15,6 +15,12 @@ def test_spellings_of_a_label_are_one_label(workspace):
     assert labels(workspace) == ["hate"] * 4 + ["not_hate", ""]
 
 
+def test_a_spreadsheets_numbers_and_errors(workspace):
+    report = add(workspace, "text,label\na,1.00E+00\nb,１\nc,#REF!\nd,0\ne,2", hate="1")
+    assert labels(workspace) == ["hate", "hate", "", "not_hate", "not_hate"]
+    assert "Read as not hate: '0', '2'." in report.notes
+
+
 def test_which_number_means_hate_is_never_guessed(workspace):
     report = add(workspace, "text,label\na,1\nb,0")
     assert labels(workspace) == ["1", "0"]

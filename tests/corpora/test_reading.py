@@ -127,6 +127,7 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path, texts, separator):
     [
         ("", {}, "is empty"),
         ("text,label\n", {}, "is empty"),
+        ("id,label\n1,hate\n2,none", {}, "not clear which column holds the text"),
         (delimited(), {"text": "body"}, "no column 'body'; the columns are 'id', 'text', 'label'"),
         (delimited(), {"hate": "1"}, "No row has the label '1'; the labels found are"),
         (delimited(), {"encoding": "ascii"}, "cannot be read with the encoding 'ascii'"),
