@@ -10,7 +10,7 @@ from core.text.cleaning import PRESETS
 def main() -> None:
     workspace, lines = open_workspace(), []
     for preset in PRESETS:
-        scores = {}
+        scores: dict[str, float] = {}
         for language in ("en", "es"):
             if (corpus := f"{language}-2250") not in [one.name for one in workspace.corpora()]:
                 workspace.derive(DeriveSpec(name=corpus, sources=f"hateval-{language}", splits=["train"], size=2250))

@@ -18,6 +18,7 @@ def scores(evaluation: Evaluation) -> go.Figure:
         orientation="h",
         marker_color=[ACCENT] + [GREY] * (len(found) - 1),
         error_x={
+            "color": "#E69F00",
             "array": [score.high - score.value for score in found],
             "arrayminus": [score.value - score.low for score in found],
         },

@@ -2,6 +2,8 @@
 
 import math
 import re
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -235,13 +237,12 @@ def _names(tokens: Iterable[Token]) -> str:
 
 def _spans(tokens: Iterable[Token], text: str) -> list[Span]:
     """Undoing a spelling trick can shift a word, so each is marked where it stands nearest to its own place."""
-    own = tokenize(text)
-    places = (
-        min(
-            (found for found in own if found.text == token.text),
-            key=lambda found: abs(found.start - token.start),
-            default=None,
-        )
-        for token in tokens
-    )
-    return [(place.start, place.end) for place in places if place]
+    own = defaultdict(list)
+    for token in tokenize(text):
+        own[token.text].append(token.start)
+    spans = []
+    for word, start, _ in (token for token in tokens if token.text in own):
+        at = bisect(own[word], start)
+        nearest = min(own[word][max(0, at - 1) : at + 1], key=lambda found: abs(found - start))
+        spans.append((nearest, nearest + len(word)))
+    return spans

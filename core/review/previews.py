@@ -10,7 +10,7 @@ from ..augment.base import Augmenter, Request, Variant
 from ..augment.sets import augmenter_for, originals, outcome
 from ..base import HateLensError, Progress, silent
 from ..corpora.splits import draw
-from ..models import hub, quick
+from ..models import hub
 from ..models.encoder import Encoder
 from ..registry import METHODS
 from ..specs import DownloadSpec, MethodSpec, SweepSpec, default_encoder

@@ -88,6 +88,53 @@ def test_a_neural_model_translates_offline(real_workspace, tmp_path):
     assert results == ["Das Haus ist wunderbar.", None]
 
 
+@pytest.mark.parametrize("family", ["Marian", "M2M100"])
+def test_opus_mt_and_m2m100_models_are_told_the_target_language(tmp_path, family):
+    """Their weights are too large for a test, so a tiny model of each kind learns one word in two languages."""
+    import sentencepiece
+    import torch
+    import transformers
+
+    pieces, vocabulary = tmp_path / "pieces.model", tmp_path / "vocab.json"
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(["dog perro chien"]),
+        model_prefix=pieces.with_suffix(""),
+        model_type="word",
+        vocab_size=6,
+        minloglevel=2,
+    )
+    terms = ["<s>", "<pad>", "</s>", "<unk>", "▁dog", "▁perro", "▁chien", ">>es<<", ">>fr<<"]
+    vocabulary.write_text(json.dumps({term: i for i, term in enumerate(terms)}))
+    if family == "Marian":
+        tokenizer = transformers.MarianTokenizer(str(pieces), str(pieces), str(vocabulary))
+        sources, targets = tokenizer([">>es<< dog", ">>fr<< dog"])["input_ids"], [[5, 2], [6, 2]]
+    else:
+        tokenizer = transformers.M2M100Tokenizer(str(vocabulary), str(pieces), src_lang="en")
+        sources = tokenizer(["dog", "dog"])["input_ids"]
+        targets = [[tokenizer.get_lang_id("es"), 5, 2], [tokenizer.get_lang_id("fr"), 6, 2]]
+    sizes = {
+        f"{side}_{part}": size
+        for side in ("encoder", "decoder")
+        for part, size in (("layers", 1), ("ffn_dim", 32), ("attention_heads", 2))
+    }
+    tokens = {"pad_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 2, "vocab_size": 128}
+    torch.manual_seed(0)
+    network = transformers.AutoModelForSeq2SeqLM.from_config(
+        getattr(transformers, f"{family}Config")(d_model=32, init_std=0.3, **sizes, **tokens)
+    ).eval()
+    optimiser = torch.optim.Adam(network.parameters(), 0.01)
+    for _ in range(100):
+        optimiser.zero_grad()
+        network(input_ids=torch.tensor(sources), labels=torch.tensor(targets)).loss.backward()
+        optimiser.step()
+    for part in (network, tokenizer):
+        part.save_pretrained(tmp_path / "model")
+    results = [
+        translate(tmp_path, ["dog"], target=target, translation_model=tmp_path / "model") for target in ("es", "fr")
+    ]
+    assert results == [["perro"], ["chien"]]
+
+
 @needs_apertium
 def test_apertium_keeps_texts_apart(tmp_path):
     texts = ["The dog eats.", "a [b] ^c$ \\ /d\n\n.\n\nhouse", "The black", "cat sleeps."]
