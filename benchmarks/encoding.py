@@ -1,5 +1,9 @@
-"""Encoding tweets from a cold cache, against sentence-transformers as installed, with the same model."""
+"""Encoding tweets from a cold cache, against sentence-transformers as installed, with the same model.
 
+With `--fp32`, HateLens takes the path of a CPU without bf16.
+"""
+
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -17,6 +21,8 @@ TEXTS = 500
 
 
 def main() -> None:
+    if "--fp32" in sys.argv:
+        hub.hardware = lambda: ("cpu", "float32")
     workspace, lines, cosines = open_workspace(), [], []
     texts = [text for language in ("en", "es") for text in workspace.rows(f"hateval-{language}", ["train"])["text"]]
     rounds = np.random.default_rng(0).choice(list(dict.fromkeys(texts)), (ROUNDS, TEXTS), replace=False).tolist()

@@ -127,6 +127,8 @@ def derive(
     """Merge, sample or split corpora anew, as a new corpus."""
     from ..corpora.phrases import AXEL_PHRASES, parse_phrases
 
+    if resplit and resplit.count("/") != 2:
+        raise HateLensError(f"--resplit takes three shares, such as 70/10/20, and not {quoted([resplit])}.")
     phrases = (AXEL_PHRASES if key_phrases else {}) | parse_phrases(phrase or [])
     options = given(
         splits=split, size=size, resplit=resplit and resplit.split("/"), group=group, phrases=phrases or None

@@ -89,5 +89,5 @@ def _records(lines: list[str], layout: _Layout) -> Iterator[Record]:
             except csv.Error:
                 pass
         if start < len(lines):
-            yield start + 1, lines[start].rstrip("\r\n").split(layout.separator)
+            yield start + 1, lines[start].rstrip("\r\n").split(layout.separator) if lines[start].strip() else []
             start += 1

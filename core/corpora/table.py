@@ -93,7 +93,9 @@ def build_table(records: Iterable[Record], width: int, header: bool | None, aske
     """Find the header among the first records, and keep the records below it that have `width` cells."""
     if width > MAX_COLUMNS:
         raise HateLensError(f"The table has {width:,} columns, and at most {MAX_COLUMNS:,} can be read.")
-    filled = (record for record in records if any(map(str.strip, record[1])))
+    # Empty rows are skipped, but in a table of one column an empty cell that was written out is a row without text.
+    records = itertools.dropwhile(lambda record: not any(map(str.strip, record[1])), records)
+    filled = (record for record in records if any(map(str.strip, record[1])) or len(record[1]) == width == 1)
     head = list(itertools.islice(filled, _LOOK_AHEAD))
     at = None if header is False or not head else _header_position([cells for _, cells in head], width, header, asked)
     titles = [] if at is None else (head[at][1] + [""] * width)[:width]
@@ -105,7 +107,7 @@ def build_table(records: Iterable[Record], width: int, header: bool | None, aske
         check_rows(count := count + len(chunk))
         parts.append(pd.DataFrame([cells for _, cells in chunk], index=[line for line, _ in chunk], dtype="str"))
     frame = pd.concat(parts) if parts else pd.DataFrame(columns=range(width), dtype="str")
-    frame.columns = pd.Index(distinct_names(titles or [""] * width))
+    frame.columns = pd.Index(distinct_names(titles or (["text"] if width == 1 else [""] * width)))
     unnamed = [name for name, title in zip(frame.columns, titles or [""] * width, strict=True) if not title.strip()]
     frame = frame.drop(columns=[name for name in unnamed if len(frame) and (frame[name] == "").all()])
 

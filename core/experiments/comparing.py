@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from ..base import HateLensError, free_name, ordered_labels, quoted
@@ -10,6 +11,8 @@ from ..store.database import Store
 from ..store.runs import Estimate, get_run, run_names, run_predictions
 from .metrics import Bootstrap
 from .tables import difference_text
+
+_TEXT = ["family", "text"]
 
 
 @dataclass(frozen=True)
@@ -29,25 +32,31 @@ class Comparison:
 
 
 def compare_runs(store: Store, before: str, after: str) -> Comparison:
-    """Both are scored on the test texts and seeds that they share, against the labels that `after` saw."""
+    """Both are scored on the test texts that they share, against the labels that `after` saw.
+
+    A run that was done once stands for every seed of the other. Otherwise the seeds that both have are paired.
+    """
     runs = {"before": get_run(store, before), "after": get_run(store, after)}
-    old, new = (run_predictions(store, run).drop_duplicates(["family", "text", "seed"]) for run in runs.values())
-    both = new.merge(
-        old[["family", "text", "seed", "prediction"]], on=["family", "text", "seed"], suffixes=("_after", "_before")
-    )
-    if both.empty:
+    labels = ordered_labels(label for run in runs.values() for label in run.labels)
+    tested = {name: run_predictions(store, run).drop_duplicates([*_TEXT, "seed"]) for name, run in runs.items()}
+    answers = {name: rows.pivot(index=_TEXT, columns="seed", values="prediction") for name, rows in tested.items()}
+    truth = tested["after"].drop_duplicates(_TEXT).set_index(_TEXT)["label"]
+    truth = truth[truth.index.isin(answers["before"].index)]
+    if truth.empty:
         raise HateLensError(
             f"The runs {quoted([before, after])} share no test rows, so they cannot be compared in pairs."
         )
-    labels = ordered_labels(label for run in runs.values() for label in run.labels)
-    both, seeds = both.sort_values(["seed", "row"]), both["seed"].nunique()
-    positions = {
-        name: pd.Index(labels).get_indexer(pd.Index(both[name])).reshape(seeds, -1)
-        for name in ("label", "prediction_before", "prediction_after")
+    seeds, positions = (
+        min((table.shape[1] for table in answers.values() if table.shape[1] > 1), default=1),
+        pd.Index(labels).get_indexer,
+    )
+    by_seed = {
+        name: np.array([positions(given) for _, given in table.loc[truth.index].items()][:seeds])
+        for name, table in answers.items()
     }
-    bootstrap = Bootstrap(positions["label"][0], {name: positions[f"prediction_{name}"] for name in runs}, labels)
+    bootstrap = Bootstrap(positions(truth), by_seed, labels)
     old_score, new_score = (bootstrap.scores(name)["macro_f1"] for name in runs)
-    return Comparison(len(both) // seeds, old_score, new_score, bootstrap.margin("after", "before"))
+    return Comparison(len(truth), old_score, new_score, bootstrap.margin("after", "before"))
 
 
 def retraining(store: Store, name: str) -> TrainSpec:

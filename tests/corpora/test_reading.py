@@ -76,6 +76,12 @@ def test_a_file_without_a_header_loses_no_row(workspace, header):
     assert stored(workspace) == ROWS
 
 
+def test_in_one_column_an_empty_cell_is_a_row_and_an_empty_line_is_not(workspace):
+    report = add(workspace, '\ntext\none\n""\n\ntwo\n\n')
+    assert (report.rows_kept, [row[:2] for row in report.set_aside]) == (2, [(4, "has no text")])
+    assert add(workspace, "one\n\n \ntwo\n", name="d", file="lines.txt").rows_read == 2
+
+
 def test_plain_lines_are_not_split_at_their_commas(workspace):
     lines = ["well, that was fun", '"Quoted", she said', "one, two, three"]
     add(workspace, "\n".join(lines), file="lines.txt")

@@ -133,6 +133,12 @@ def test_a_run_that_cannot_be_done_says_why_and_leaves_nothing(workspace, conten
     assert dump(workspace) == before
 
 
+def test_a_run_done_once_is_compared_with_every_seed_of_another(workspace):
+    runs = train(workspace, "once", test="sample-es"), train(workspace, test="sample-es", shots=16, seeds=3)
+    before, after = (run.evaluations[0].scores["default"]["macro_f1"].value for run in runs)
+    assert workspace.compare_runs("once", "run").difference.value == pytest.approx(after - before)
+
+
 def test_any_set_of_labels_can_be_learnt(workspace):
     add(
         workspace,

@@ -39,6 +39,7 @@ class Neural:
             tokenizer, network = _load(folder)
             prefix, options = _direction(tokenizer, network, source, target)
             tokens = tokenizer([prefix + text for text in texts])["input_ids"]
+        start = 1 + ("forced_bos_token_id" in options)  # M2M100's tokenizer would leave its language token in.
         for batch in batches_by_length([len(ids) for ids in tokens], _TOKENS_PER_BATCH):
             results: dict[str, str | None] = {texts[i]: None for i in batch}
             if fitting := [i for i in batch if len(tokens[i]) <= _MAX_TOKENS]:
@@ -52,7 +53,7 @@ class Neural:
                     )
                     for i, ids in zip(fitting, outputs.tolist(), strict=True):
                         if tokenizer.eos_token_id in ids[1:]:  # Otherwise it ran on, and is not a translation.
-                            results[texts[i]] = tokenizer.decode(ids, skip_special_tokens=True)
+                            results[texts[i]] = tokenizer.decode(ids[start:], skip_special_tokens=True)
             yield results
 
     def _folder(self, source: str, target: str) -> Path:
