@@ -25,6 +25,19 @@ class Part:
 @dataclass(frozen=True)
 class ModelKind(Part):
     uses_encoder: bool = False
+    is_head: bool = False
+    """A head reads token states, and its training is random."""
+
+
+@dataclass(frozen=True)
+class Preset:
+    rate: float
+    batch: int
+    rnn_size: int = 128
+    rnn_dropout: float = 0.0
+
+    def __str__(self) -> str:
+        return f"rate {self.rate:g}, batch {self.batch}, RNN {self.rnn_size} with dropout {self.rnn_dropout:g}"
 
 
 @dataclass(frozen=True)
@@ -36,11 +49,47 @@ class Method(Part):
     """Needs no neural network and no outside program, so a preview can follow every change of a setting."""
 
 
+# Table 6 of Stappen, Brunn & Schuller (2020).
+HEAD_PRESETS = {
+    "A": Preset(1e-3, 32),
+    "B": Preset(1e-3, 32, rnn_dropout=0.2),
+    "C": Preset(5e-4, 16, rnn_dropout=0.2),
+    "D": Preset(5e-5, 64),
+    "E": Preset(5e-5, 64),
+    "F": Preset(5e-4, 64),
+    "G": Preset(1e-5, 64),
+    "H": Preset(5e-4, 32, 64, 0.2),
+    "I": Preset(5e-4, 32, rnn_dropout=0.2),
+    "J": Preset(5e-4, 64, rnn_dropout=0.2),
+    "K": Preset(5e-5, 32),
+    "L": Preset(5e-5, 32),
+}
+_HEADS = {
+    "axel": "AXEL",
+    "dense": "First token",
+    "maxpool": "Max pooling",
+    "avgpool": "Average pooling",
+    "lstm": "BiLSTM",
+    "lstm2": "Two-layer BiLSTM",
+    "attention": "Attention",
+    "rcab": "RCAB",
+    "cbam": "CBAM",
+    "csar": "CSAR",
+    "ram": "RAM",
+    "axel-no-max": "AXEL without max pooling",
+    "axel-no-avg": "AXEL without average pooling",
+    "axel-unshared": "AXEL without shared weights",
+    "axel-sum": "AXEL with a sum for its convolution",
+    "axel-tanh": "AXEL with tanh",
+    "axel-variance": "AXEL with variance pooling",
+}
 MODELS = {
     "default": ModelKind("Default model", "models.default:KernelModel", uses_encoder=True),
     "svm": ModelKind("TF-IDF SVM", "models.baselines:Svm"),
     "majority": ModelKind("Majority label", "models.baselines:Majority"),
     "always-hate": ModelKind("Always hate", "models.baselines:AlwaysHate"),
+} | {
+    name: ModelKind(title, "models.heads.model:Head", uses_encoder=True, is_head=True) for name, title in _HEADS.items()
 }
 BASELINES = ("svm", "majority", "always-hate")
 

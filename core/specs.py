@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from .base import HateLensError, Split, quoted
-from .registry import DEFAULT_ENCODER, MASKED_MODEL, METHODS, MODELS, TRANSLATORS
+from .registry import DEFAULT_ENCODER, HEAD_PRESETS, MASKED_MODEL, METHODS, MODELS, TRANSLATORS
 from .text.cleaning import PRESETS
 from .text.languages import language_tag
 
@@ -125,6 +125,16 @@ class ExportSpec(Spec):
     out: Location
 
 
+class HeadSpec(Spec):
+    """For the models that are heads on a frozen encoder."""
+
+    layers: Annotated[str, Field(pattern=r"^(middle|first|last|last4|\d{1,3})$")] = "middle"
+    """`middle` is two thirds of the way up."""
+    preset: Annotated[str, _one_of("preset", HEAD_PRESETS)] = "F"
+    epochs: Annotated[int, Field(ge=1, le=1000)] = 30
+    """At most: training stops when five epochs have brought no gain."""
+
+
 class TrainSpec(Spec):
     name: Name
     train: Corpora
@@ -133,6 +143,7 @@ class TrainSpec(Spec):
     test_split: Literal["test", "dev"] = "test"
     model: Annotated[str, _one_of("model", MODELS)] = "default"
     encoder: Location = Field(default_factory=default_encoder)
+    head: HeadSpec = Field(default_factory=HeadSpec)
     cleaning: Annotated[str, _one_of("cleaning preset", PRESETS)] = "default"
     abbreviations: dict[str, str] | None = None
     variants: Literal["all", "unflagged", "reviewed"] = "all"

@@ -77,6 +77,8 @@ with st.expander("Settings, versions and deleting"):
         "Shots": run.spec.shots,
         "Texts encoded": run.texts_encoded,
     }
+    if MODELS[run.spec.model].is_head:
+        settings |= {name.title(): value for name, value in run.spec.head}
     grid([{"Setting": name, "Value": str(value)} for name, value in (settings | run.versions).items()])
     if st.button("Delete this run and its model", disabled=not st.checkbox("I am sure", key=f"sure run {run.id}")):
         opened.delete_run(run.name)

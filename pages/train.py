@@ -3,8 +3,8 @@ from typing import Any
 import streamlit as st
 
 from core.base import counted, listed_counts
-from core.registry import MODELS
-from core.specs import TrainSpec, default_encoder
+from core.registry import HEAD_PRESETS, MODELS
+from core.specs import HeadSpec, TrainSpec, default_encoder
 from core.text.languages import base_language, language_name
 from pages.widgets.inputs import new_name, pick_cleaning
 from pages.widgets.jobs import heading, outcome, start
@@ -12,6 +12,7 @@ from pages.widgets.shell import go, next_step, workspace
 from pages.widgets.text import literal
 
 KEPT: dict[str, Any] = {"persist_state": "session"}
+LAYERS = ["middle", "first", "last", "last4"]
 VARIANTS = {"all": "All that are not discarded", "unflagged": "Unflagged or reviewed", "reviewed": "Reviewed only"}
 
 heading(
@@ -57,10 +58,28 @@ with st.container(horizontal=True):
         "Name of the run", " + ".join(train) + (f" to {', '.join(test)}" if test else ""), opened.run_names()
     )
 
+head, is_head = HeadSpec(), MODELS[model].is_head
+if is_head:
+    with st.container(horizontal=True):
+        head = HeadSpec(
+            layers=st.selectbox(
+                "Layers", LAYERS, accept_new_options=True, help="Or type a number. The paper reads the last."
+            ),
+            preset=st.selectbox(
+                "Hyper-parameters",
+                list(HEAD_PRESETS),
+                list(HEAD_PRESETS).index(head.preset),
+                format_func=lambda name: f"{name}: {HEAD_PRESETS[name]}",
+            ),
+            epochs=st.number_input("Epochs, at most", 1, 1000, head.epochs),
+        )
+
 with st.expander("More settings"):
     with st.container(horizontal=True):
         shots = st.number_input("Shots", 0, help="Rows to add from each test corpus's training split.")
-        seeds = st.number_input("Seeds", 1, 100, help="How many times to draw the shots.", disabled=not shots)
+        seeds = st.number_input(
+            "Seeds", 1, 100, help="How many times to draw the shots, or train a head.", disabled=not (shots or is_head)
+        )
         test_split = st.selectbox(
             "Score on", ["test", "dev"], help="Choose settings on dev rows, and keep the test rows for the end."
         )
@@ -71,24 +90,8 @@ with st.expander("More settings"):
     overlap = st.checkbox("Keep training rows whose text is also tested, as the papers do")
 
 if st.button("Start the run", type="primary", disabled=not train):
-    settings = {
-        "model": model,
-        "encoder": encoder,
-        "cleaning": cleaning,
-        "abbreviations": abbreviations,
-        "keep_overlap": overlap,
-    }
-    start(
-        TrainSpec(
-            name=name,
-            train=train,
-            test=test,
-            test_split=test_split,
-            variants=variants,
-            shots=shots,
-            seeds=seeds,
-            **settings,
-        ),
-        "train",
-    )
+    rows = {"train": train, "test": test, "test_split": test_split, "variants": variants, "keep_overlap": overlap}
+    texts = {"encoder": encoder, "cleaning": cleaning, "abbreviations": abbreviations}
+    start(TrainSpec(name=name, model=model, head=head, shots=shots, seeds=seeds, **rows, **texts), "train")
+
 next_step("results", "see the results")

@@ -53,9 +53,9 @@ def train(
     test: Annotated[
         list[str] | None, typer.Option(metavar="NAME...", help="By default, their own test splits.")
     ] = None,
-    model: Annotated[str, typer.Option(metavar="|".join(MODELS))] = "default",
+    model: Annotated[str, typer.Option(help=", ".join(MODELS))] = "default",
     shots: Annotated[int, typer.Option(help="Rows to add from each test corpus's training split.")] = 0,
-    seeds: Annotated[int, typer.Option(help="How many times to draw the shots.")] = 1,
+    seeds: Annotated[int, typer.Option(help="How many times to draw the shots, or train a head.")] = 1,
     variants: Annotated[str, typer.Option(metavar="all|unflagged|reviewed")] = "all",
     cleaning: Annotated[str, typer.Option(metavar="|".join(PRESETS))] = "default",
     on_dev: Annotated[bool, typer.Option("--on-dev", help="Test on dev rows, to choose settings.")] = False,
@@ -63,18 +63,18 @@ def train(
         bool, typer.Option("--keep-overlap", help="Keep training rows whose text is also tested.")
     ] = False,
     encoder: Encoder = None,
+    layers: Annotated[str | None, typer.Option(help="For a head: middle, first, last, last4 or a number.")] = None,
+    preset: Annotated[str | None, typer.Option(help="For a head: A to L, from the AXEL paper's table 6.")] = None,
+    epochs: Annotated[int | None, typer.Option(help="For a head: the most epochs.")] = None,
     as_json: Json = False,
 ) -> None:
     """Train a model, and test it beside the baselines."""
-    options = given(
-        test=test, model=model, shots=shots, seeds=seeds, variants=variants, cleaning=cleaning, encoder=encoder
+    head = specs.HeadSpec(**given(layers=layers, preset=preset, epochs=epochs))
+    rows = given(
+        test=test, shots=shots, variants=variants, keep_overlap=keep_overlap, test_split="dev" if on_dev else None
     )
-    run = _train(
-        workspace(),
-        specs.TrainSpec(
-            name=name, train=train, test_split="dev" if on_dev else "test", keep_overlap=keep_overlap, **options
-        ),
-    )
+    fitting = given(model=model, head=head, seeds=seeds, cleaning=cleaning, encoder=encoder)
+    run = _train(workspace(), specs.TrainSpec(name=name, train=train, **rows, **fitting))
     show(run, as_json, *_run_lines(run))
 
 

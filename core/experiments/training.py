@@ -3,6 +3,7 @@
 import shutil
 import uuid
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 
@@ -12,7 +13,7 @@ import pandas as pd
 from ..base import HATE, HateLensError, Progress, counted, silent
 from ..corpora.splits import related
 from ..models.encoder import Encoder
-from ..models.protocol import Array, TrainingSet
+from ..models.protocol import Array, Classifier, Setting, TrainingSet
 from ..models.saved import Predictor, Recipe
 from ..registry import BASELINES, MODELS
 from ..specs import TrainSpec
@@ -45,73 +46,67 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
     progress("Collecting the rows", 0)
     rows = check_training(store, spec)
     encoder = cache(lambda: Encoder(spec.encoder, store.cache_folder, progress))
-    uses_encoder = MODELS[spec.model].uses_encoder
-    shots = [rows.shots(spec.shots, seed) for seed in range(spec.seeds if spec.shots else 1)]
+    kind = MODELS[spec.model]
+    shots = [rows.shots(spec.shots, seed) for seed in range(spec.seeds if spec.shots or kind.is_head else 1)]
     used = pd.concat(
         [rows.train.assign(role="train", seed=EVERY_SEED), rows.test.assign(role="test", seed=EVERY_SEED)]
         + [drawn.assign(role="shot", seed=seed) for seed, drawn in enumerate(shots)]
     )
-    cleaned = dict(
-        zip(used["row"], clean(used["text"], used["language"], spec.cleaning, spec.abbreviations), strict=True)
-    )
-    if uses_encoder:
-        encoder().prepare(list(cleaned.values()))
-
-    baselines = [name for name in BASELINES if len(rows.test) and (name != "always-hate" or HATE in rows.labels)]
-    models = list(dict.fromkeys([spec.model, *baselines]))
-    test_texts, test_languages = (
-        [cleaned[row] for row in rows.test["row"]],
-        list(map(base_language, rows.test["language"])),
-    )
-    probabilities: Probabilities = {}
-    for seed, drawn in enumerate(shots):
-        examples = training_set(rows.train, drawn, rows.labels, cleaned)
-        for position, name in enumerate(models):
-            progress("Training and testing", (seed + position / len(models)) / len(shots))
-            classifier = MODELS[name].create(encoder).fit(examples)
-            if test_texts:
-                probabilities[name, seed] = classifier.predict_proba(test_texts, test_languages).astype(np.float32)
-            if seed == position == 0:
-                kept = classifier
+    texts = clean(used["text"], used["language"], spec.cleaning, spec.abbreviations)
+    if kind.uses_encoder and not kind.is_head:
+        encoder().prepare(texts)  # In one step, so that the time left is that of the whole.
+    setting = Setting(encoder, spec.model, spec.head, progress=progress)
+    kept, probabilities = _fit_and_test(rows, shots, dict(zip(used["row"], texts, strict=True)), setting)
 
     progress("Scoring and saving", 0)
-    source, revision = (encoder().name, encoder().fingerprint) if uses_encoder else (None, None)
+    source, revision = (encoder().name, encoder().fingerprint) if kind.uses_encoder else (None, None)
     languages = sorted(set(map(base_language, rows.train["language"].unique())))
-    evaluations = list(_evaluations(rows, spec, models, len(shots), probabilities, languages))
+    evaluations = list(_evaluations(rows, spec, probabilities, languages))
     summary = Summary(
         labels=rows.labels,
         languages=languages,
         train_rows=len(rows.train),
         variant_rows=int(rows.train["is_variant"].sum()),
         overlap=rows.overlap,
-        texts_encoded=encoder().encoded if uses_encoder else 0,
+        texts_encoded=encoder().encoded if kind.uses_encoder else 0,
         synthetic=any(corpus.synthetic for corpus in rows.corpora),
         evaluations=evaluations,
         notes=list(_notes(rows, spec, evaluations)),
         versions={library: version(library) for library in _LIBRARIES}
         | ({source: revision} if source and revision else {}),
     )
-    folder = store.models_folder / uuid.uuid4().hex
+    recipe = Recipe(spec.model, rows.labels, spec.cleaning, spec.abbreviations, source, revision, dict(spec.head))
+    folder, seen = store.models_folder / uuid.uuid4().hex, {corpus.id: rows.last_decision for corpus in rows.corpora}
     try:
-        Predictor(Recipe(spec.model, rows.labels, spec.cleaning, spec.abbreviations, source, revision), kept).save(
-            folder
-        )
-        save_run(
-            store,
-            spec,
-            summary,
-            folder,
-            {corpus.id: rows.last_decision for corpus in rows.corpora},
-            used,
-            probabilities,
-        )
+        Predictor(recipe, kept).save(folder)
+        save_run(store, spec, summary, folder, seen, used, probabilities)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
     return get_run(store, spec.name)
 
 
-def training_set(train: pd.DataFrame, shots: pd.DataFrame, labels: list[str], cleaned: dict[int, str]) -> TrainingSet:
+def _fit_and_test(
+    rows: RunRows, shots: list[pd.DataFrame], cleaned: dict[int, str], setting: Setting
+) -> tuple[Classifier, Probabilities]:
+    """The first seed's model, and the answers of the model and its baselines for each seed's shots."""
+    baselines = [name for name in BASELINES if len(rows.test) and (name != "always-hate" or HATE in rows.labels)]
+    models = list(dict.fromkeys([setting.model, *baselines]))
+    texts, languages = [cleaned[row] for row in rows.test["row"]], list(map(base_language, rows.test["language"]))
+    probabilities: Probabilities = {}
+    for seed, drawn in enumerate(shots):
+        examples = _training_set(rows.train, drawn, rows.labels, cleaned)
+        for position, name in enumerate(models):
+            setting.progress("Training and testing", (seed + position / len(models)) / len(shots))
+            classifier = MODELS[name].create(replace(setting, model=name, seed=seed)).fit(examples)
+            if texts:
+                probabilities[name, seed] = classifier.predict_proba(texts, languages).astype(np.float32)
+            if seed == position == 0:
+                kept = classifier
+    return kept, probabilities
+
+
+def _training_set(train: pd.DataFrame, shots: pd.DataFrame, labels: list[str], cleaned: dict[int, str]) -> TrainingSet:
     rows = pd.concat([train, shots[shots["label"].isin(labels)]])
     originals = shots["language"][~shots["is_variant"].astype(bool)].map(base_language).value_counts()
     return TrainingSet(
@@ -127,8 +122,9 @@ def training_set(train: pd.DataFrame, shots: pd.DataFrame, labels: list[str], cl
 
 
 def _evaluations(
-    rows: RunRows, spec: TrainSpec, models: list[str], seeds: int, probabilities: Probabilities, languages: list[str]
+    rows: RunRows, spec: TrainSpec, probabilities: Probabilities, languages: list[str]
 ) -> Iterator[Evaluation]:
+    models, seeds = list(dict.fromkeys(name for name, _ in probabilities)), len({seed for _, seed in probabilities})
     for corpus, test in rows.test.groupby("corpus", sort=False):
         answers = {
             name: np.array([probabilities[name, seed][test.index].argmax(axis=1) for seed in range(seeds)])
@@ -154,7 +150,7 @@ def _notes(rows: RunRows, spec: TrainSpec, evaluations: list[Evaluation]) -> Ite
         yield f"Training rows that repeat a test row: {rows.overlap:,}. They were {fate}."
     if not evaluations:
         yield f"The training corpora have no labelled {spec.test_split} rows, so the model was saved untested."
-    if spec.seeds > 1 and not spec.shots:
+    if spec.seeds > 1 and not spec.shots and not MODELS[spec.model].is_head:
         yield (
             "Without shots nothing in this run is random, "
             f"so it was done once instead of {counted(spec.seeds, 'time')}."

@@ -8,7 +8,7 @@ from sklearn.svm import LinearSVC
 
 from .calibration import calibrate, folds, probabilities
 from .ngrams import Tfidf
-from .protocol import Array, EncoderSource, State, TrainingSet
+from .protocol import Array, Setting, State, TrainingSet
 
 _SVM_C = 3.5938  # Stappen, Brunn & Schuller (2020), section 4.2.
 _FOLDS = 5
@@ -17,7 +17,7 @@ _FOLDS = 5
 class Majority:
     """Gives every text the training rows' class shares, and so their commonest label."""
 
-    def __init__(self, encoder: EncoderSource) -> None:
+    def __init__(self, setting: Setting) -> None:
         self._shares: Array = np.empty(0)
 
     def fit(self, rows: TrainingSet) -> Self:
@@ -44,7 +44,7 @@ class AlwaysHate(Majority):
 class Svm:
     """A linear SVM over TF-IDF word counts, calibrated on out-of-fold margins."""
 
-    def __init__(self, encoder: EncoderSource) -> None:
+    def __init__(self, setting: Setting) -> None:
         self._words = Tfidf("words")
         self._arrays: dict[str, Array] = {}
 

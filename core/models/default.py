@@ -8,7 +8,7 @@ import numpy as np
 from . import ridge
 from .calibration import calibrate, probabilities
 from .ngrams import Tfidf
-from .protocol import Array, EncoderSource, State, TrainingSet
+from .protocol import Array, Setting, State, TrainingSet
 
 _NGRAM_SCALE = 0.5**0.5  # The n-gram kernel counts half.
 _BLOCK = 2_000
@@ -20,8 +20,8 @@ class KernelModel:
     the training rows say nothing about the share of hate in another language.
     """
 
-    def __init__(self, encoder: EncoderSource) -> None:
-        self._encoder = encoder()
+    def __init__(self, setting: Setting) -> None:
+        self._encoder = setting.encoder()
         self._ngrams = Tfidf("characters")
         self._arrays: dict[str, Array] = {}
         self._languages: list[str] = []

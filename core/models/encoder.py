@@ -1,21 +1,23 @@
 """A frozen multilingual encoder. Each text is encoded once, and cached by content."""
 
+import io
 import json
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import Progress, counted, silent
+from ..base import HateLensError, Progress, counted, silent
 from ..store.cache import Cache
 from . import hub
 
 MAX_TOKENS = 512
+STATES_CACHE_BYTES = 4 * 1024**3
 _DEPTHS = (1 / 2, 2 / 3, 5 / 6, 1)
 _CPU_TOKENS_PER_BATCH = 1024
 _GPU_TOKENS_PER_BATCH = 16384
@@ -23,6 +25,8 @@ _TEXTS_PER_SORT = 20_000
 _TEXTS_PER_SAVE = 256
 
 Vectors = NDArray[np.float32]
+Reader = Callable[[Any, Any], Iterator[bytes]]
+"""From a batch's states in every layer, and its mask, to what is cached for each text."""
 
 _one_at_a_time = threading.Lock()  # A tokenizer must not be used by two of the app's threads at once.
 
@@ -35,11 +39,12 @@ class Encoder:
         self.folder = hub.model_folder(name, progress, revision)
         self.fingerprint = hub.fingerprint(self.folder)
         config = json.loads((self.folder / "config.json").read_text(encoding="utf-8"))
-        depth = config.get("num_hidden_layers") or config.get("n_layers") or config["num_layers"]
-        self.layers = sorted({max(1, round(depth * share)) for share in _DEPTHS})
+        self.depth: int = config.get("num_hidden_layers") or config.get("n_layers") or config["num_layers"]
+        self.layers = sorted({max(1, round(self.depth * share)) for share in _DEPTHS})
         self.encoded = 0
         """How many texts this object has run through the network rather than found in the cache."""
         self._progress = progress
+        self._states_file = cache_folder / "states.db"
         self.cache = Cache(cache_folder / "vectors.db", f"{self.fingerprint} {self.layers} {MAX_TOKENS}")
 
     def encode(self, texts: Sequence[str]) -> Vectors:
@@ -60,15 +65,28 @@ class Encoder:
         return self.cache.missing(texts)
 
     def prepare(self, texts: Sequence[str]) -> None:
-        """Encode what is missing. It is saved as it goes, so an interrupted job loses seconds."""
-        unsaved: dict[str, bytes] = {}
-        for batch, vectors in self._compute(self.missing(texts)):
-            unsaved.update(zip(batch, (vector.tobytes() for vector in vectors.astype(np.float16)), strict=True))
-            self.encoded += len(batch)
-            if len(unsaved) >= _TEXTS_PER_SAVE:
-                self.cache.put(unsaved)
-                unsaved = {}
-        self.cache.put(unsaved)
+        self._fill(self.cache, texts, partial(_means, self.layers))
+
+    def token_states(self, texts: Sequence[str], layers: list[int]) -> list[NDArray[np.float16]]:
+        """For each text, a row for each token with these layers side by side. The oldest are dropped from the cache."""
+        cache = Cache(self._states_file, f"{self.fingerprint} {layers} {MAX_TOKENS}")
+        cache.trim(STATES_CACHE_BYTES)
+        self._fill(cache, texts, partial(_tokens, layers))
+        found = {text: np.load(io.BytesIO(stored)) for text, stored in cache.get(set(texts))}
+        return [found[text] for text in texts]
+
+    def named_layers(self, name: str) -> list[int]:
+        """Layers count from 1. Layer 0 is the embeddings."""
+        depth = self.depth
+        named = {
+            "first": [1],
+            "middle": [round(depth * 2 / 3)],
+            "last": [depth],
+            "last4": range(max(1, depth - 3), depth + 1),
+        }
+        if name not in named and int(name) > depth:
+            raise HateLensError(f"There is no layer {name}: the encoder has {depth}.")
+        return list(named.get(name) or [int(name)])
 
     def sentence_vectors(self, texts: Sequence[str]) -> Vectors:
         """The last layer at unit length: the space in which translations and paraphrases lie close."""
@@ -84,7 +102,18 @@ class Encoder:
         with _one_at_a_time:
             return _load(self.folder, self.fingerprint)
 
-    def _compute(self, texts: list[str]) -> Iterator[tuple[list[str], Vectors]]:
+    def _fill(self, cache: Cache, texts: Sequence[str], read: Reader) -> None:
+        """Encode what is missing. It is saved as it goes, so an interrupted job loses seconds."""
+        unsaved: dict[str, bytes] = {}
+        for batch, states, mask in self._compute(cache.missing(texts)):
+            unsaved.update(zip(batch, read(states, mask), strict=True))
+            self.encoded += len(batch)
+            if len(unsaved) >= _TEXTS_PER_SAVE:
+                cache.put(unsaved)
+                unsaved = {}
+        cache.put(unsaved)
+
+    def _compute(self, texts: list[str]) -> Iterator[tuple[list[str], Any, Any]]:
         if not texts:
             return
         self._progress("Loading the encoder", 0)
@@ -99,8 +128,7 @@ class Encoder:
             for batch in batches_by_length([len(ids) for ids in tokens], budget):
                 self._progress(step, done / total)
                 done += sum(len(chunk[i]) for i in batch)
-                vectors = _pool(network, [tokens[i] for i in batch], tokenizer.pad_token_id or 0, self.layers)
-                yield [chunk[i] for i in batch], vectors
+                yield [chunk[i] for i in batch], *_run(network, [tokens[i] for i in batch], tokenizer.pad_token_id or 0)
 
 
 def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -121,13 +149,24 @@ def _load(folder: Path, fingerprint: str) -> tuple[Any, Any]:
     return hub.load(folder, "AutoModel")
 
 
-def _pool(network: Any, tokens: list[list[int]], padding: int, layers: list[int]) -> Vectors:
+def _run(network: Any, tokens: list[list[int]], padding: int) -> tuple[Any, Any]:
     import torch
 
     width = len(tokens[0])
     ids = torch.tensor([row + [padding] * (width - len(row)) for row in tokens], device=network.device)
     mask = torch.tensor([[1] * len(row) + [0] * (width - len(row)) for row in tokens], device=network.device)
     with torch.inference_mode():
-        states = network(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
-        weights = (mask / mask.sum(1, keepdim=True)).unsqueeze(1)
-        return torch.cat([(weights @ states[layer].float()).squeeze(1) for layer in layers], dim=1).cpu().numpy()
+        return network(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states, mask
+
+
+def _means(layers: list[int], states: Any, mask: Any) -> Iterator[bytes]:
+    weights = (mask / mask.sum(1, keepdim=True)).unsqueeze(1)
+    means = np.hstack([(weights @ states[layer].float()).squeeze(1).half().cpu().numpy() for layer in layers])
+    return (vector.tobytes() for vector in means)
+
+
+def _tokens(layers: list[int], states: Any, mask: Any) -> Iterator[bytes]:
+    joined = np.concatenate([states[layer].half().cpu().numpy() for layer in layers], axis=2)
+    for rows, length in zip(joined, mask.sum(1).tolist(), strict=True):
+        np.save(stored := io.BytesIO(), rows[:length])
+        yield stored.getvalue()

@@ -1,12 +1,14 @@
 """What every classifier takes and gives."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base import Progress, silent
+from ..specs import HeadSpec
 from .encoder import Encoder
 
 Array = NDArray[Any]
@@ -44,6 +46,13 @@ class Classifier(Protocol):
     def restore(self, state: State) -> Self: ...
 
 
-class EncoderSource(Protocol):
-    def __call__(self) -> Encoder:
-        """Called only by models that need an encoder, so that the others download nothing."""
+@dataclass(frozen=True)
+class Setting:
+    """What a classifier is made from."""
+
+    encoder: Callable[[], Encoder]
+    """Called only by models that need an encoder, so that the others download nothing."""
+    model: str = "default"
+    head: HeadSpec = field(default_factory=HeadSpec)
+    seed: int = 0
+    progress: Progress = silent

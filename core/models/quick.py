@@ -8,7 +8,7 @@ import pandas as pd
 from ..text.cleaning import clean
 from ..text.languages import base_language
 from .encoder import Encoder
-from .protocol import Array, TrainingSet
+from .protocol import Array, Setting, TrainingSet
 
 if TYPE_CHECKING:
     from .default import KernelModel
@@ -33,7 +33,7 @@ def fit(
     positions = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
     groups = np.arange(len(rows)) if groups is None else groups
     languages = frozenset(map(base_language, rows["language"].unique()))
-    return KernelModel(lambda: encoder).fit(
+    return KernelModel(Setting(lambda: encoder)).fit(
         TrainingSet(cleaned(rows), positions, len(labels), groups, np.full(len(rows), trust), languages)
     )
 

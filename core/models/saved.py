@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,11 @@ from safetensors.numpy import load_file, save_file
 
 from ..base import HateLensError, Progress, quoted, silent
 from ..registry import MODELS
+from ..specs import HeadSpec
 from ..text.cleaning import clean
 from ..text.languages import base_language, detect_language, language_tag
 from .encoder import Encoder
-from .protocol import Array, Classifier
+from .protocol import Array, Classifier, Setting
 
 FORMAT = 1
 
@@ -28,6 +30,7 @@ class Recipe:
     abbreviations: dict[str, str] | None
     encoder: str | None
     encoder_revision: str | None
+    head: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ class Predictor:
                 )
             return found
 
-        classifier = MODELS[recipe.model].create(encoder)
+        classifier = MODELS[recipe.model].create(Setting(encoder, recipe.model, HeadSpec(**recipe.head)))
         return cls(recipe, classifier.restore((description["state"], load_file(folder / "model.safetensors"))))
 
 

@@ -32,6 +32,14 @@ class Cache:
             rows = ((self._key(text), value) for text, value in values.items())
             connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
 
+    def trim(self, most_bytes: int) -> None:
+        """Drop the oldest entries, of any scope, until the rest fit. Their room in the file is used again."""
+        if self._path.exists() and self._path.stat().st_size > most_bytes:
+            newer = "SELECT rowid AS id, sum(length(value)) OVER (ORDER BY rowid DESC) AS size FROM entries"
+            with self._connect() as connection:
+                query = f"DELETE FROM entries WHERE rowid <= (SELECT max(id) FROM ({newer}) WHERE size > ?)"
+                connection.execute(query, [most_bytes])
+
     def _select(self, column: str, texts: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         remaining = iter(texts)
         with self._connect() as connection:
