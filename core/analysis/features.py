@@ -114,10 +114,5 @@ def distinctive_terms(counts: Counts, chosen: Array, most: int = 10) -> list[str
     return top_terms(counts.terms, np.where(inside > 0, z - z.min(initial=0) + 1, 0), most)
 
 
-def telling_words(rows: pd.DataFrame, chosen: Array) -> list[str]:
-    """What sets some rows apart from the rest."""
-    return distinctive_terms(count_words(rows), chosen)
-
-
 def top_terms(terms: Array, weights: Array, most: int = 10) -> list[str]:
     return [str(terms[i]) for i in np.argsort(-weights, kind="stable")[:most] if weights[i] > 0]

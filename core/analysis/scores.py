@@ -88,14 +88,8 @@ def readings(scores: Scores, largest_share: float, against: str) -> list[str]:
     if scores.purity is None or scores.random_purity is None:
         return [f"No row has a {against}, so there is no purity."]
     gain = scores.purity - scores.random_purity
-    how = (
-        "no better than chance"
-        if not scores.beats_chance
-        else "a little better than chance"
-        if gain < 0.1
-        else "clearly better than chance"
-    )
-    said = [f"The clusters separate the rows by {against} {how}."]
+    how = "no" if not scores.beats_chance else "a little" if gain < 0.1 else "clearly"
+    said = [f"The clusters separate the rows by {against} {how} better than chance."]
     if largest_share >= 0.75:
         said.append(f"Inverse purity is high only because one cluster holds {largest_share:.0%} of the rows.")
     return said

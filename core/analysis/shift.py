@@ -88,11 +88,8 @@ def check_sides(store: Store, spec: ShiftSpec) -> list[tuple[Corpus, list[str]]]
     sides: list[tuple[Corpus, list[str]]] = []
     for side in spec.sides:
         name, _, split = side.rpartition(":")
-        corpus, splits = (
-            (get_corpus(store, name), [str(split)])
-            if split in SPLITS and not find_corpus(store, side)
-            else (get_corpus(store, side), [])
-        )
+        splits = [str(split)] if split in SPLITS and not find_corpus(store, side) else []
+        corpus = get_corpus(store, name if splits else side)
         if (rows := corpus.size(*splits)) < _LEAST_ROWS:
             raise HateLensError(
                 f"A comparison needs at least {_LEAST_ROWS} rows on each side, and {quoted([side])} has {rows}."
@@ -173,9 +170,7 @@ def _shifted_phrases(rows: pd.DataFrame, tokens: list[list[str]]) -> list[Phrase
     uses, hateful = on_side @ holds, (on_side * hate) @ holds
     share, pooled = hateful / uses, hateful.sum(axis=0) / uses.sum(axis=0)
     z = np.abs(share[1] - share[0]) / np.sqrt(pooled * (1 - pooled) * (1 / uses).sum(axis=0) + 1e-12)
-    centre = (share + _Z**2 / (2 * uses)) / (1 + _Z**2 / uses)
-    half = _Z * np.sqrt(share * (1 - share) / uses + _Z**2 / (4 * uses**2)) / (1 + _Z**2 / uses)
-    below, above = share - (centre - half), centre + half - share
+    low, high = _difference_interval(share, uses)
 
     found: list[PhraseShift] = []
     taken: list[set[int]] = []
@@ -185,20 +180,20 @@ def _shifted_phrases(rows: pd.DataFrame, tokens: list[list[str]]) -> list[Phrase
         holders = set(holds[:, [i]].indices)
         if all(len(holders & other) < 0.7 * len(holders | other) for other in taken):
             taken.append(holders)
-            change = float(share[1, i] - share[0, i])
-            low, high = (
-                change - float(np.hypot(below[1, i], above[0, i])),
-                change + float(np.hypot(above[1, i], below[0, i])),
+            phrase, (before, after), (old, new) = (
+                counts.terms[common[i]],
+                uses[:, i].astype(int).tolist(),
+                share[:, i].tolist(),
             )
-            found.append(
-                PhraseShift(
-                    str(counts.terms[common[i]]),
-                    (int(uses[0, i]), int(uses[1, i])),
-                    (float(share[0, i]), float(share[1, i])),
-                    low,
-                    high,
-                )
-            )
+            found.append(PhraseShift(str(phrase), (before, after), (old, new), float(low[i]), float(high[i])))
         if len(found) == _PHRASES:
             break
     return found
+
+
+def _difference_interval(share: Array, uses: Array) -> tuple[Array, Array]:
+    """Newcombe's interval for the second row of shares less the first, from each share's Wilson interval."""
+    centre = (share + _Z**2 / (2 * uses)) / (1 + _Z**2 / uses)
+    half = _Z * np.sqrt(share * (1 - share) / uses + _Z**2 / (4 * uses**2)) / (1 + _Z**2 / uses)
+    below, above, change = share - (centre - half), centre + half - share, share[1] - share[0]
+    return change - np.hypot(below[1], above[0]), change + np.hypot(above[1], below[0])

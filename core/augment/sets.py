@@ -138,12 +138,8 @@ def translate(store: Store, spec: TranslateSpec, progress: Progress = silent) ->
 
 def save_set(store: Store, draft: Draft, flags: pd.DataFrame | None = None) -> SetReport:
     """`flags` has each variant's `risk` and `reasons`."""
-    spec, corpus, made, rows = (
-        draft.spec,
-        draft.corpus,
-        draft.made,
-        draft.parents.assign(text=draft.made["text"], votes=None),
-    )
+    spec, corpus, made = draft.spec, draft.corpus, draft.made
+    rows = draft.parents.assign(text=made["text"], votes=None)
     kind: Kind
     if isinstance(spec, TranslateSpec):
         kind, method, language, columns = "translation", "translation", spec.target, corpus.extra_columns

@@ -48,10 +48,8 @@ def strengths(points: Sequence[SweepPoint]) -> go.Figure:
 
 def phrase_shifts(shift: Shift) -> go.Figure:
     phrases = shift.phrases[:_PHRASES]
-    chart, names = (
-        figure("Share of hate among the rows that hold it", "Phrase", height=130 + 26 * len(phrases)),
-        [literal(one.phrase) for one in phrases],
-    )
+    names = [literal(one.phrase) for one in phrases]
+    chart = figure("Share of hate among the rows that hold it", "Phrase", height=130 + 26 * len(phrases))
     links = {
         "x": [x for one in phrases for x in (*one.hate, None)],
         "y": [y for name in names for y in (name, name, None)],

@@ -10,7 +10,7 @@ from ..base import HateLensError, counted, listed_counts, quoted
 from .common import Encoding, Json, NoHeader, Out, Seed, TextColumn, given, header, progress_bar, show, table, workspace
 
 if TYPE_CHECKING:
-    from ..corpora.importing import ImportReport
+    from ..corpora.report import ImportReport
 
 commands = typer.Typer()
 

@@ -12,8 +12,9 @@ from ..specs import FetchSpec, ImportSpec
 from ..store.corpora import find_corpus, require_free_name
 from ..store.database import Store
 from .catalogue import Entry, find_entries
-from .importing import ImportReport, import_table
+from .importing import import_table
 from .reading import read_table
+from .report import ImportReport
 from .table import Table
 
 MIRROR_VARIABLE = "HATELENS_MIRROR"

@@ -2,13 +2,11 @@
 
 import json
 import uuid
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from ..base import HATE, NOT_HATE, HateLensError, Progress, listed_counts, quoted, silent
+from ..base import NOT_HATE, HateLensError, Progress, quoted, silent
 from ..specs import ImportSpec
 from ..store import decisions
 from ..store.corpora import Corpus, create_corpus, extend_corpus, find_corpus, get_corpus
@@ -20,6 +18,7 @@ from .catalogue import with_preset
 from .columns import VOTE_PREFIX, Columns, choose_columns
 from .labels import label_key, label_mapping, label_values
 from .reading import read_table, source_name
+from .report import ImportReport, remarks
 from .splits import SPLIT_NAMES, deal, duplicate_keys, related
 from .table import MAX_TEXT_LENGTH, SetAside, Table, check_rows, distinct_names
 from .writing import EXPORT_COLUMNS, is_export
@@ -27,32 +26,6 @@ from .writing import EXPORT_COLUMNS, is_export
 _STATE_COLUMNS = ("original_label", "review_status", "original_text")
 _RESERVED = {*EXPORT_COLUMNS, *_STATE_COLUMNS, "language"}
 _EXCERPT = 2_000
-
-
-@dataclass(frozen=True)
-class ImportReport:
-    name: str
-    rows_read: int
-    rows_kept: int
-    set_aside: list[SetAside]
-    columns: Columns
-    labels: dict[str, int]
-    splits: dict[str, int]
-    notes: list[str]
-
-    @property
-    def summary(self) -> str:
-        kept = f"{self.rows_kept:,} kept + {len(self.set_aside):,} set aside"
-        return f"{self.name}: {self.rows_read:,} rows read = {kept}."
-
-    @property
-    def details(self) -> list[str]:
-        labels = f", labels from {quoted([self.columns.label])}" if self.columns.label else ""
-        return [
-            f"Text from {quoted([self.columns.text])}{labels}.",
-            f"Labels: {listed_counts(self.labels) or 'none'}. Splits: {listed_counts(self.splits)}.",
-            *self.notes,
-        ]
 
 
 def import_corpus(store: Store, spec: ImportSpec, progress: Progress = silent) -> ImportReport:
@@ -125,7 +98,7 @@ def import_table(
         store.connection.executemany("INSERT INTO set_aside VALUES (?, ?, ?, ?, ?)", aside)
 
     labels = _counts(rows["final" if is_export(table) else "label"])
-    notes = [*table.notes, *_notes(rows, labels, columns)]
+    notes = [*table.notes, *remarks(rows, labels, columns)]
     if spec.hate and (rest := [value for value in values if mapping[label_key(value)] == NOT_HATE]):
         notes.append(f"Read as not hate: {quoted(rest)}.")
     return ImportReport(
@@ -249,27 +222,3 @@ def _restore_state(store: Store, rows: pd.DataFrame) -> None:
 
 def _counts(values: pd.Series) -> dict[str, int]:
     return {str(value): int(count) for value, count in values.value_counts().items()}
-
-
-def _notes(rows: pd.DataFrame, labels: dict[str, int], columns: Columns) -> Sequence[str]:
-    notes, ids = [], rows["source_id"]
-    damaged = ids[ids.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+|\d{14,15}0{4,}")]
-    if len(damaged):
-        notes.append(
-            f"Ids that a spreadsheet seems to have rounded: {len(damaged):,}, such as {damaged.iloc[0]}. "
-            "They are kept as written."
-        )
-    if blank := int((ids == "").sum()):
-        notes.append(f"Rows without an id: {blank:,}.")
-    if not columns.label and not columns.votes:
-        notes.append("No label column was chosen or recognised, so the rows are unlabelled.")
-    elif unlabelled := len(rows) - sum(labels.values()):
-        notes.append(f"Rows without a label: {unlabelled:,}. They can be annotated and predicted.")
-    if len(labels) == 1:
-        notes.append(
-            f"Every labelled row is {quoted(labels)}, "
-            "so a model can be tested on these rows but not trained on them alone."
-        )
-    elif labels and HATE not in labels:
-        notes.append("No label value was marked as hate, so the labels stay as they are.")
-    return notes

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ..base import HateLensError, quoted
 from ..specs import ReadSpec
@@ -91,12 +92,12 @@ def _lines(path: Path, spec: ReadSpec) -> tuple[list[str], str]:
         (pages for tags, pages in _CODE_PAGES.items() if language in tags.split()),
         _WESTERN + _OTHER_SCRIPTS * (not language),
     )
-    encoding = (
-        spec.encoding
-        or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_UNICODE + local, no_match_encoding=None)[
-            "encoding"
-        ]
-    )
+    limits: dict[str, Any] = {
+        "max_bytes": len(data) or 1,
+        "include_encodings": _UNICODE + local,
+        "no_match_encoding": None,
+    }
+    encoding = spec.encoding or chardet.detect(data, **limits)["encoding"]
     if encoding is None:
         raise HateLensError(f"The file {path.name} is not text in a known encoding; if it is packed, unpack it first.")
     line_end = "\r" if data.count(b"\r") > 2 * data.count(b"\n") else "\n"

@@ -46,10 +46,8 @@ def compare_runs(store: Store, before: str, after: str) -> Comparison:
         raise HateLensError(
             f"The runs {quoted([before, after])} share no test rows, so they cannot be compared in pairs."
         )
-    seeds, positions = (
-        min((table.shape[1] for table in answers.values() if table.shape[1] > 1), default=1),
-        pd.Index(labels).get_indexer,
-    )
+    seeds = min((table.shape[1] for table in answers.values() if table.shape[1] > 1), default=1)
+    positions = pd.Index(labels).get_indexer
     by_seed = {
         name: np.array([positions(given) for _, given in table.loc[truth.index].items()][:seeds])
         for name, table in answers.items()

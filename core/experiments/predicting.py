@@ -44,14 +44,9 @@ def predict_file(store: Store, spec: PredictSpec, progress: Progress = silent) -
     done = 0
 
     def report(step: str, share: float) -> None:
-        encoding = step.startswith("Encoding")
-        progress(
-            *(
-                ("Predicting", (done + share * min(_CHUNK, len(texts) - done)) / len(texts))
-                if encoding
-                else (step, share)
-            )
-        )
+        if step.startswith("Encoding"):
+            step, share = "Predicting", (done + share * min(_CHUNK, len(texts) - done)) / len(texts)
+        progress(step, share)
 
     model, parts = Predictor.load(folder, store.cache_folder, report), []
     for done in range(0, len(texts), _CHUNK):

@@ -27,6 +27,7 @@ from .tables import SYNTHETIC_NOTICE
 
 _SHOT_WEIGHT = 7.0
 _SHOTS_TO_LEARN_SPELLING = 200
+_MANY_ROWS = 5_000  # From here on, the kernel needs the memory that the encoder holds.
 _LIBRARIES = ("torch", "transformers", "scikit-learn", "numpy", "scipy")
 
 Probabilities = dict[tuple[str, int], Array]
@@ -55,6 +56,8 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
     texts = clean(used["text"], used["language"], spec.cleaning, spec.abbreviations)
     if kind.uses_encoder and not kind.is_head:
         encoder().prepare(texts)  # In one step, so that the time left is that of the whole.
+        if len(texts) > _MANY_ROWS:
+            encoder().unload()
     setting = Setting(encoder, spec.model, spec.head, progress=progress)
     kept, probabilities = _fit_and_test(rows, shots, dict(zip(used["row"], texts, strict=True)), setting)
 

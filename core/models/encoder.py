@@ -1,5 +1,6 @@
 """A frozen multilingual encoder. Each text is encoded once, and cached by content."""
 
+import gc
 import io
 import json
 import threading
@@ -101,6 +102,11 @@ class Encoder:
         """The tokenizer and the network, kept in memory from the first call on."""
         with _one_at_a_time:
             return _load(self.folder, self.fingerprint)
+
+    def unload(self) -> None:
+        """Free the network's memory. It is loaded again when a text needs it."""
+        _load.cache_clear()
+        gc.collect()
 
     def _fill(self, cache: Cache, texts: Sequence[str], read: Reader) -> None:
         """Encode what is missing. It is saved as it goes, so an interrupted job loses seconds."""

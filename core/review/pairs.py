@@ -36,9 +36,8 @@ class Pair:
 
     def listed(self, pick: Callable[[Lexicon], WordList | None]) -> tuple[list[Token], list[Token]]:
         """The words of the original and of the variant that are on a list."""
-        return _listed(self.original, pick(self.translated_from or self.lexicon)), _listed(
-            self.readable, pick(self.lexicon)
-        )
+        before = _listed(self.original, pick(self.translated_from or self.lexicon))
+        return before, _listed(self.readable, pick(self.lexicon))
 
     @cached_property
     def edits(self) -> tuple[list[Token], list[Token]]:
@@ -63,10 +62,8 @@ class Pair:
             for token in tokenize(self.original)
             if not is_address(token.text) and not protected.covers([token.text], 0)
         ]
-        left, taken_out = (
-            list({token.text.lower() for token in tokenize(self.readable)})[:_WORDS_COMPARED],
-            set(self.edits[0][:_WORDS_COMPARED]),
-        )
+        left = list(dict.fromkeys(token.text.lower() for token in tokenize(self.readable)))[:_WORDS_COMPARED]
+        taken_out = set(self.edits[0][:_WORDS_COMPARED])
         gone = [
             token for token in said if token in taken_out and not get_close_matches(token.text.lower(), left, 1, 0.7)
         ]

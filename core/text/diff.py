@@ -23,9 +23,8 @@ def changes(original: str, variant: str) -> Iterator[tuple[list[Token], list[Tok
 def changed_spans(original: str, variant: str) -> tuple[list[Span], list[Span]]:
     """What was taken out of the original, and what was put into the variant."""
     found = list(changes(original, variant))
-    return [(old[0].start, old[-1].end) for old, _ in found if old], [
-        (new[0].start, new[-1].end) for _, new in found if new
-    ]
+    removed = [(old[0].start, old[-1].end) for old, _ in found if old]
+    return removed, [(new[0].start, new[-1].end) for _, new in found if new]
 
 
 def changed_share(original: str, variant: str) -> float:

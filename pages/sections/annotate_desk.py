@@ -8,6 +8,7 @@ import streamlit as st
 from core import Decision, HateLensError
 from core.base import ASSETS
 from core.review import cards
+from core.review.queues import Queue
 from core.specs import TranslatorSpec
 from pages.sections.annotate_team import new_queue
 from pages.widgets.inputs import annotator, pick, pick_translator
@@ -34,10 +35,8 @@ def work() -> None:
     with st.expander("Guideline"):
         _guideline(name)
     with st.expander("Translation on request"):
-        translator, target = (
-            pick_translator(),
-            st.text_input("Into", "en", key="reading language", persist_state="session"),
-        )
+        translator = pick_translator()
+        target = st.text_input("Into", "en", key="reading language", persist_state="session")
     with st.expander("The rest of this queue"):
         _bulk(name, who)
     with desk:
@@ -74,7 +73,7 @@ def _desk(name: str, who: str, blur: bool, translator: TranslatorSpec, target: s
         component(data=data, key=scope, on_post_change=lambda: None)
 
 
-def _store(queue: Any, sent: dict[str, Any], who: str) -> str:
+def _store(queue: Queue, sent: dict[str, Any], who: str) -> str:
     """Why a decision was refused, or nothing once it is on disk."""
     try:
         if sent["action"] == "undo":

@@ -10,9 +10,9 @@ from pydantic import TypeAdapter
 from core.corpora.catalogue import catalogue, with_preset
 from core.corpora.columns import choose_columns, suggest_language
 from core.corpora.fetching import MIRROR_VARIABLE
-from core.corpora.importing import ImportReport
 from core.corpora.labels import label_values, stated_meaning
 from core.corpora.reading import HUB_PREFIX, read_table
+from core.corpora.report import ImportReport
 from core.corpora.table import Table
 from core.specs import FetchSpec, ImportSpec, ReadSpec
 from core.text.languages import UNKNOWN, language_name

@@ -1,11 +1,13 @@
 """Clusters with their scores and tokens, and the map."""
 
+from collections.abc import Hashable
+from concurrent.futures import Future
 from typing import Any
 
 import streamlit as st
 
 from core.analysis.clusters import Cluster, Clustering, is_quick, membership
-from core.analysis.features import telling_words
+from core.analysis.features import Counts, count_words, distinctive_terms
 from core.analysis.maps import MIN_UMAP_POINTS
 from core.base import SPLITS, counted, listed_counts
 from core.charts import clusters as charts
@@ -13,7 +15,7 @@ from core.charts.theme import write_html
 from core.corpora.writing import write_table
 from core.specs import ClusterSpec, MapSpec
 from pages.widgets.inputs import download
-from pages.widgets.jobs import start, started
+from pages.widgets.jobs import lane, start, started
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import chart, guarded, workspace
 from pages.widgets.text import grid, literal
@@ -84,32 +86,28 @@ def point_map() -> None:
         if method == "PCA" and len(points) >= MIN_UMAP_POINTS
         else ""
     )
-    figure = _figure(
-        found.key,
-        (method, colour, run, search, *(one.name for one in found.clusters), *found.revisions),
-        points,
-        method,
-        colour,
-        search,
-    )
-    _lasso(
-        figure, points, f"{sample}Near points are alike. Hover to read one, or draw around some to list them.{coming}"
-    )
+    state = (found.key, run, *(one.name for one in found.clusters), *found.revisions)
+    figure, words = _drawn(state, points, method, colour, search)
+    reading = f"{sample}Near points are alike. Hover to read one, or draw around some to list them.{coming}"
+    _lasso(figure, points, words, reading)
     if coming and not started(f"map {found.map}"):
         start(MapSpec(map=found.map), f"map {found.map}")
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _figure(key: str, state: tuple[object, ...], _points: Any, method: str, colour: str, search: str) -> Any:
-    return charts.point_map(_points, method, colour, search)
+def _drawn(state: Hashable, _points: Any, method: str, colour: str, search: str) -> tuple[Any, Future[Counts]]:
+    """The figure, and the word counts that a lasso will need."""
+    return charts.point_map(_points, method, colour, search), lane("map").submit(count_words, _points)
 
 
 @st.fragment
-def _lasso(figure: Any, points: Any, reading: str) -> None:
+def _lasso(figure: Any, points: Any, words: Future[Counts], reading: str) -> None:
     event = chart(figure, reading, on_select="rerun", selection_mode=("lasso", "box"))
     inside = points["row"].isin([point.get("customdata") for point in event.selection.points]).to_numpy()
     if inside.any():
-        literal(f"{counted(int(inside.sum()), 'row')}: {' · '.join(telling_words(points, inside))}", "title")
+        literal(
+            f"{counted(int(inside.sum()), 'row')}: {' · '.join(distinctive_terms(words.result(), inside))}", "title"
+        )
         grid(points.loc[inside, ["text", "label", "cluster", "corpus"]])
         with guarded():
             send_to_annotation("Annotate these", "Map selection", kind="selection", rows=points["row"][inside].tolist)

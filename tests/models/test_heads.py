@@ -23,10 +23,10 @@ def test_padding_changes_nothing(name):
 @pytest.mark.parametrize("name", HEADS)
 def test_each_head_learns_a_planted_task(workspace, name, monkeypatch):
     def states(self, texts, layers):
-        """Noise, with one of two features of the first token raised by the label."""
+        """Noise, with the odd or the even features raised by the label."""
         made = [np.random.default_rng(list(text.encode())).normal(0, 0.3, (len(text) % 5 + 2, 16)) for text in texts]
         for text, rows in zip(texts, made, strict=True):
-            rows[0, int("grumble" in text)] += 4
+            rows[:, int("grumble" in text) :: 2] += 0.5
         return made
 
     monkeypatch.setattr(encoder.Encoder, "token_states", states)

@@ -17,6 +17,7 @@ from ..protocol import Array, Setting, State, TrainingSet
 from .networks import Network
 
 _PATIENCE = 5
+_TEXTS_FOR_STATISTICS = 1_000
 _TOKENS_PER_BATCH = 4_096
 
 
@@ -27,10 +28,13 @@ class Head:
         self._setting, self._encoder, self._device = setting, setting.encoder(), hub.hardware()[0]
         self._preset = HEAD_PRESETS[setting.head.preset]
         self._layers = self._encoder.named_layers(setting.head.layers)
-        self._calibration: Array = np.empty(0)
+        self._arrays: dict[str, Array] = {}
 
     def fit(self, rows: TrainingSet) -> Self:
-        states, labels = self._states(rows.texts), torch.tensor(rows.labels, device=self._device)
+        raw = self._encoder.token_states(rows.texts, self._layers)
+        self._arrays = _statistics(raw[:: len(raw) // _TEXTS_FOR_STATISTICS + 1])
+        states, labels = self._standardised(raw), torch.tensor(rows.labels, device=self._device)
+        del raw
         fold = folds(rows.groups, 10)
         learnt, held = np.flatnonzero(fold > 0), np.flatnonzero(fold == 0)
         torch.manual_seed(self._setting.seed)
@@ -52,29 +56,38 @@ class Head:
             if np.argmin(losses) == len(losses) - 1:
                 best, best_scores = copy.deepcopy(self._network.state_dict()), scores
         self._network.load_state_dict(best)
-        self._calibration = calibrate(best_scores.cpu().numpy(), rows.labels[held], np.ones(len(held)), offsets=False)
+        self._arrays["calibration"] = calibrate(
+            best_scores.cpu().numpy(), rows.labels[held], np.ones(len(held)), offsets=False
+        )
         return self
 
     def predict_proba(self, texts: Sequence[str], languages: Sequence[str]) -> Array:
-        return probabilities(self._scores(self._states(texts)).cpu().numpy(), self._calibration)
+        scores = self._scores(self._standardised(self._encoder.token_states(texts, self._layers)))
+        return probabilities(scores.cpu().numpy(), self._arrays["calibration"])
 
     def state(self) -> State:
         weights = {name: tensor.cpu().numpy() for name, tensor in self._network.state_dict().items()}
-        return {"shape": self._shape}, weights | {"calibration": self._calibration}
+        return {"shape": self._shape}, weights | self._arrays
 
     def restore(self, state: State) -> Self:
         values, arrays = state
         self._build(*values["shape"])
         self._network.load_state_dict({name: torch.tensor(arrays[name]) for name in self._network.state_dict()})
-        self._calibration = arrays["calibration"]
+        self._arrays = {name: arrays[name] for name in ("mean", "scale", "calibration")}
         return self
 
     def _build(self, width: int, classes: int) -> None:
         self._shape = width, classes
         self._network = Network(self._setting.model, width, classes, self._preset).to(self._device)
 
-    def _states(self, texts: Sequence[str]) -> list[Tensor]:
-        return list(map(torch.from_numpy, self._encoder.token_states(texts, self._layers)))
+    def _standardised(self, states: list[Array]) -> list[Tensor]:
+        """Raw states share one large component, beside which a head learns little but the commonest label."""
+        mean, scale = (torch.tensor(self._arrays[name]) for name in ("mean", "scale"))
+        kinds = (torch.arange(len(text)).clamp(max=1) for text in states)
+        return [
+            ((torch.tensor(text) - mean[kind]) / scale[kind]).clamp(-50, 50).half()
+            for text, kind in zip(states, kinds, strict=True)
+        ]
 
     def _ask(self, states: list[Tensor]) -> Tensor:
         padded = torch.nn.utils.rnn.pad_sequence(states, batch_first=True).to(self._device, torch.float32)
@@ -89,6 +102,15 @@ class Head:
             for batch in batches_by_length([len(text) for text in states], _TOKENS_PER_BATCH):
                 scores[batch] = self._ask([states[i] for i in batch])
         return scores
+
+
+def _statistics(states: list[Array]) -> dict[str, Array]:
+    """A row for the first token, which differs far less between texts, and a row for the others."""
+    parts = [np.concatenate([text[part] for text in states], dtype=np.float32) for part in (slice(1), slice(1, None))]
+    return {
+        "mean": np.array([part.mean(0) for part in parts]),
+        "scale": np.array([part.std(0) + 1e-3 for part in parts]),
+    }
 
 
 def _shuffled(rows: Array, lengths: list[int], size: int, random: np.random.Generator) -> list[Array]:
