@@ -152,7 +152,22 @@ def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]
 
 @lru_cache(maxsize=2)
 def _load(folder: Path, fingerprint: str) -> tuple[Any, Any]:
-    return hub.load(folder, "AutoModel")
+    import torch
+
+    tokenizer, network = hub.load(folder, "AutoModel")
+    if hub.hardware() == ("cpu", "bfloat16"):
+        for module in network.modules():
+            if type(module) is torch.nn.Linear:
+                _pack(module)
+    return tokenizer, network
+
+
+def _pack(linear: Any) -> None:
+    """Put the weights in oneDNN's layout once, which torch would otherwise do for every batch."""
+    import torch
+
+    packed, bias = torch.ops.mkldnn._reorder_linear_weight(linear.weight.data, _CPU_TOKENS_PER_BATCH), linear.bias
+    linear.forward = lambda states: torch.ops.mkldnn._linear_pointwise(states, packed, bias, "none", [], "")
 
 
 def _run(network: Any, tokens: list[list[int]], padding: int) -> tuple[Any, Any]:
