@@ -37,7 +37,7 @@ def strengths(points: Sequence[SweepPoint]) -> go.Figure:
     chart.add_scatter(
         x=[point.diversity for point in points],
         y=[point.validity for point in points],
-        text=[f"rate {point.rate:g}" for point in points],
+        text=[f"{point.rate:g}" for point in points],
         mode="lines+markers+text",
         textposition="top center",
         line_color=ACCENT,

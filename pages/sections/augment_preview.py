@@ -41,8 +41,6 @@ def preview() -> None:
         literal(text, "title")
         literal("", badges=[label_badge(label, corpus.labels)])
 
-    board = st.container()
-    shared = shared_settings()
     ready = opened.encoder_is_ready()
     if not ready:
         st.caption(
@@ -51,6 +49,8 @@ def preview() -> None:
         )
         if st.button("Get the encoder ready"):
             start(DownloadSpec(), "download")
+    board = st.container()
+    shared = shared_settings()
 
     pending: list[Future[Any]] = []
     names = list(METHODS)

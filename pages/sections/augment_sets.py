@@ -58,7 +58,7 @@ def make() -> None:
         if points := outcome(f"sweep {sweep}"):
             chart(
                 strengths([SweepPoint(**point) for point in points]),
-                "On 40 rows. Further right is more varied; higher keeps more labels.",
+                "Each strength, on 40 rows. Further right is more varied; higher keeps more labels.",
             )
         elif METHODS[name].rate:
             st.caption("A stronger setting gives more variety and breaks more labels.")
