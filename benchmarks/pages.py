@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.common import open_workspace, report, tweets
 from core import Workspace
 from core.specs import DeriveSpec, ImportSpec, QueueSpec
-from tests.browser.driving import choose, chromium, lasso, open_page, settle, watch_card
+from tests.browser.driving import choose, chromium, lasso, open_page, open_tab, settle, watch_card
 from tests.support import running_app, until
 
 
@@ -42,6 +42,7 @@ def previews(browser: Any, address: str) -> dict[str, float]:
             taken.append(shown(page, lambda key=key: page.keyboard.press(key), f"{condition} == {key == 'End':d}"))
             settle(page)
         times[f"Preview of {method} after a change, median"] = median(taken)
+    page.close()
     return times
 
 
@@ -53,6 +54,7 @@ def cards(browser: Any, address: str) -> dict[str, float]:
         page.keyboard.press("12"[at % 2])
     settle(page)
     waits = page.evaluate("presses.map(press => press.milliseconds)")
+    page.close()
     return {"Key to next card among 100,000, 95th percentile": float(np.percentile(waits, 95)) / 1000}
 
 
@@ -60,18 +62,16 @@ def clusters(browser: Any, address: str, workspace: Workspace) -> dict[str, floa
     page = open_page(browser, f"{address}/explore")
     page.get_by_role("button", name="Clear all").click()
     choose(settle(page), "Features", "Embeddings")
+    open_tab(page, "Map")
     page.get_by_role("combobox", name="Corpora").press_sequentially("en-10000")
-    has = "document.body.innerText.includes"
-    times = {
-        "Clusters, scores and tokens of 10,000 rows": shown(
-            page, page.get_by_role("option", name="en-10000").click, f"{has}('at random')"
-        )
-    }
+    has, option = "document.body.innerText.includes", page.get_by_role("option", name="en-10000")
+    times = {"Clustering 10,000 rows, to their first map": shown(page, option.click, f"{has}('PCA 1')")}
     page.keyboard.press("Escape")
-    times["Their first map"] = shown(page, settle(page).get_by_role("tab", name="Map").click, f"{has}('PCA 1')")
     until(lambda: not any(job.active for job in workspace.jobs()) and page.get_by_text("UMAP 1").count(), 600)
     lasso(settle(page))
-    return times | {"A lasso around half of them": shown(page, page.mouse.up, f"{has}('Annotate these')")}
+    times["A lasso around half of them"] = shown(page, page.mouse.up, f"{has}('Annotate these')")
+    tab = page.get_by_role("tab", name="Clusters")
+    return times | {"Over to their scores and tokens": shown(page, tab.click, f"{has}('at random')")}
 
 
 def main() -> None:

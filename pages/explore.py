@@ -1,4 +1,4 @@
-from pages.sections import explore_clusters, explore_shift
+from pages.sections import explore_clusters, explore_map, explore_shift
 from pages.widgets.jobs import heading
 from pages.widgets.shell import next_step, tabs
 
@@ -11,7 +11,7 @@ tabs(
     "explore tab",
     {
         "Clusters": explore_clusters.clusters,
-        "Map": explore_clusters.point_map,
+        "Map": explore_map.point_map,
         "Compare corpora": explore_shift.compare,
     },
 )

@@ -25,6 +25,7 @@ _STARTS = 10
 _TYPICAL = 3
 _MAX_GROUPS = 200
 _QUICK_ROWS = 15_000
+_PROBED_ROWS = 1_000
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,8 @@ def is_quick(store: Store, spec: ClusterSpec) -> bool:
     if hub.local_folder(spec.encoder) is None:
         return False
     rows = features.gather(store, corpora, spec.splits)
-    return not Encoder(spec.encoder, store.cache_folder).missing(quick.cleaned(rows))
+    probed = rows.iloc[:: len(rows) // _PROBED_ROWS + 1]
+    return not Encoder(spec.encoder, store.cache_folder).missing(quick.cleaned(probed))
 
 
 def stored_clustering(store: Store, spec: ClusterSpec) -> Clustering | None:

@@ -50,16 +50,7 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One row per text. All come out of the cache, so a fresh vector is the same as a stored one."""
-        self.prepare(texts)
-        positions = defaultdict(list)
-        for position, text in enumerate(texts):
-            positions[text].append(position)
-        result = np.empty((len(texts), 0), dtype=np.float32)
-        for text, stored in self.cache.get(positions):
-            if not result.size:
-                result = np.empty((len(texts), len(stored) // 2), dtype=np.float32)
-            result[positions[text]] = np.frombuffer(stored, dtype=np.float16)
-        return result
+        return self._from_layer(0, texts)
 
     def missing(self, texts: Sequence[str]) -> list[str]:
         """The distinct texts that are not cached yet."""
@@ -91,11 +82,7 @@ class Encoder:
 
     def sentence_vectors(self, texts: Sequence[str]) -> Vectors:
         """The last layer at unit length: the space in which translations and paraphrases lie close."""
-        self.prepare(texts)
-        chunks = (
-            self.encode(texts[start : start + _TEXTS_PER_SORT]) for start in range(0, len(texts), _TEXTS_PER_SORT)
-        )
-        last = np.concatenate([np.split(chunk, len(self.layers), axis=1)[-1].copy() for chunk in chunks])
+        last = self._from_layer(len(self.layers) - 1, texts)
         return np.asarray(last / np.linalg.norm(last, axis=1, keepdims=True), dtype=np.float32)
 
     def load(self) -> tuple[Any, Any]:
@@ -107,6 +94,20 @@ class Encoder:
         """Free the network's memory. It is loaded again when a text needs it."""
         _load.cache_clear()
         gc.collect()
+
+    def _from_layer(self, first: int, texts: Sequence[str]) -> Vectors:
+        """The vectors of `layers[first:]`."""
+        self.prepare(texts)
+        positions = defaultdict(list)
+        for position, text in enumerate(texts):
+            positions[text].append(position)
+        result = np.empty((len(texts), 0), dtype=np.float32)
+        for text, stored in self.cache.get(positions):
+            vector = np.frombuffer(stored, dtype=np.float16, offset=first * len(stored) // len(self.layers))
+            if not result.size:
+                result = np.empty((len(texts), len(vector)), dtype=np.float32)
+            result[positions[text]] = vector
+        return result
 
     def _fill(self, cache: Cache, texts: Sequence[str], read: Reader) -> None:
         """Encode what is missing. It is saved as it goes, so an interrupted job loses seconds."""

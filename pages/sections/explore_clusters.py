@@ -1,21 +1,17 @@
-"""Clusters with their scores and tokens, and the map."""
+"""Clusters with their scores and tokens."""
 
-from collections.abc import Hashable
-from concurrent.futures import Future
 from typing import Any
 
 import streamlit as st
 
 from core.analysis.clusters import Cluster, Clustering, is_quick, membership
-from core.analysis.features import Counts, count_words, distinctive_terms
-from core.analysis.maps import MIN_UMAP_POINTS
 from core.base import SPLITS, counted, listed_counts
 from core.charts import clusters as charts
 from core.charts.theme import write_html
 from core.corpora.writing import write_table
-from core.specs import ClusterSpec, MapSpec
+from core.specs import ClusterSpec
 from pages.widgets.inputs import download
-from pages.widgets.jobs import lane, start, started
+from pages.widgets.jobs import start, started
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import chart, guarded, workspace
 from pages.widgets.text import grid, literal
@@ -25,7 +21,7 @@ FEATURES = {"tfidf": "TF-IDF words", "wordpiece": "WordPiece counts", "embedding
 
 
 def clusters() -> None:
-    if not (found := _clustering()):
+    if not (found := clustering()):
         return
     opened = workspace()
     if found.purity is not None:
@@ -68,52 +64,7 @@ def clusters() -> None:
         )
 
 
-def point_map() -> None:
-    if not (found := _clustering()):
-        return
-    opened = workspace()
-    with st.container(horizontal=True):
-        ways = {name: name.title() for name in ("cluster", "label", "corpus", "language")} | (
-            {"answer": "A run's errors"} if opened.run_names() else {}
-        )
-        colour = st.selectbox("Colour by", list(ways), format_func=ways.__getitem__)
-        run = st.selectbox("Run", opened.run_names()) if colour == "answer" else None
-        search = st.text_input("Highlight", placeholder="Any part of a text")
-    points, method = opened.map_points(found, run)
-    sample = f"A sample of {len(points):,} of the {found.rows:,} clustered rows. " if len(points) < found.rows else ""
-    coming = (
-        " A UMAP layout takes its place when that job ends."
-        if method == "PCA" and len(points) >= MIN_UMAP_POINTS
-        else ""
-    )
-    state = (found.key, run, *(one.name for one in found.clusters), *found.revisions)
-    figure, words = _drawn(state, points, method, colour, search)
-    reading = f"{sample}Near points are alike. Hover to read one, or draw around some to list them.{coming}"
-    _lasso(figure, points, words, reading)
-    if coming and not started(f"map {found.map}"):
-        start(MapSpec(map=found.map), f"map {found.map}")
-
-
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _drawn(state: Hashable, _points: Any, method: str, colour: str, search: str) -> tuple[Any, Future[Counts]]:
-    """The figure, and the word counts that a lasso will need."""
-    return charts.point_map(_points, method, colour, search), lane("map").submit(count_words, _points)
-
-
-@st.fragment
-def _lasso(figure: Any, points: Any, words: Future[Counts], reading: str) -> None:
-    event = chart(figure, reading, on_select="rerun", selection_mode=("lasso", "box"))
-    inside = points["row"].isin([point.get("customdata") for point in event.selection.points]).to_numpy()
-    if inside.any():
-        literal(
-            f"{counted(int(inside.sum()), 'row')}: {' · '.join(distinctive_terms(words.result(), inside))}", "title"
-        )
-        grid(points.loc[inside, ["text", "label", "cluster", "corpus"]])
-        with guarded():
-            send_to_annotation("Annotate these", "Map selection", kind="selection", rows=points["row"][inside].tolist)
-
-
-def _clustering() -> Clustering | None:
+def clustering() -> Clustering | None:
     """The settings, and their result: stored, made at once, or left to a job."""
     opened = workspace()
     corpora = {corpus.name: corpus for corpus in opened.corpora()}
