@@ -1,39 +1,40 @@
-"""The default model on HatEval's official test sets, each run as a job whose peak memory is sampled."""
+"""The presets on the official test sets. Finished runs are kept, so it goes on after an interruption.
 
-import time
-from contextlib import suppress
+`--without-best` leaves out the two slow runs.
+"""
 
-import psutil
+import sys
 
-from benchmarks.common import open_workspace, report
+from benchmarks.common import open_workspace, report, with_all_corpora
+from core import Workspace
 from core.experiments.tables import estimate_text
+from core.papers.sources import Sources
 from core.specs import TrainSpec
+from core.store.runs import Run
+
+EN, ES = "hateval-en", "hateval-es"
+
+
+def finished(workspace: Workspace, model: str, train: str, test: str) -> Run:
+    spec = TrainSpec(name=f"{model}, {train} to {test}", train=train, test=test, model=model)
+    return workspace.run(spec.name) if spec.name in workspace.run_names() else workspace.train(spec)
 
 
 def main() -> None:
-    workspace, lines = open_workspace(), []
-    for source, target in (("en", "es"), ("es", "en"), ("es", "es"), ("en", "en")):
-        name, peak, start = f"{source} to {target}", 0, time.perf_counter()
-        if name in workspace.run_names():
-            workspace.delete_run(name)
-        job = workspace.submit(TrainSpec(name=name, train=f"hateval-{source}", test=f"hateval-{target}"))
-        while workspace.job(job.id).active:
-            with suppress(psutil.Error):
-                peak = max([peak, *(child.memory_info().rss for child in psutil.Process().children())])
-            time.sleep(0.02)
-        workspace.wait(job.id)
-        run = workspace.run(name)
+    workspace, lines = with_all_corpora(open_workspace()), []
+    reshuffled = Sources(workspace.store, {}).corpus("hateval-en-s").name
+    runs = [("default", *pair) for pair in ((EN, ES), (ES, EN), (ES, ES), (EN, EN), (reshuffled, reshuffled))]
+    runs += [("default", ES, "hatecheck_es"), ("fast", EN, ES), ("fast", ES, ES)]
+    runs += [("best", ES, ES), ("best", reshuffled, reshuffled)] * ("--without-best" not in sys.argv)
+    for model, train, test in runs:
+        run = finished(workspace, model, train, test)
         scores = run.evaluations[0].scores
         lines.append(
             {
-                "run": name,
-                "macro-F1": estimate_text(scores["default"]["macro_f1"]),
-                "hate F1": round(scores["default"]["hate_f1"].value, 1),
-                "SVM macro-F1": round(scores["svm"]["macro_f1"].value, 1),
-                "overlap removed": run.overlap,
-                "texts encoded": run.texts_encoded,
-                "seconds": round(time.perf_counter() - start),
-                "peak GB": peak / 1e9,
+                "run": run.name,
+                "macro-F1": estimate_text(scores[model]["macro_f1"]),
+                "hate F1": f"{scores[model]['hate_f1'].value:.1f}",
+                "SVM macro-F1": f"{scores['svm']['macro_f1'].value:.1f}",
             }
         )
     report(lines)

@@ -16,7 +16,7 @@ import psutil
 from core import Workspace
 from core.base import ROOT, SPLITS
 from core.cli.common import table
-from core.specs import ImportSpec
+from core.specs import FetchSpec, ImportSpec
 
 DATA = Path(os.environ.get("HATELENS_DATA", ROOT.parent / "shared" / "data"))
 
@@ -32,6 +32,20 @@ def open_workspace() -> Workspace:
                 workspace.import_corpus(
                     ImportSpec(source=source, name=name, language=language, preset="hateval", split=split)
                 )
+    return workspace
+
+
+def with_all_corpora(workspace: Workspace) -> Workspace:
+    """Add the thesis's other corpora, without their abusive and spam rows, and Spanish HateCheck."""
+    here = {corpus.name for corpus in workspace.corpora()}
+    for name in {"lhsab_ar", "fortuna_pt", "ibrohim_id", "hatecheck_es"} - here:
+        workspace.fetch(FetchSpec(name=name, mirror=DATA, drop=["abusive"] * (name == "lhsab_ar")))
+    if "waseem" not in here:
+        source = DATA / "waseem" / "twitter_parsed_dataset.csv"
+        workspace.import_corpus(ImportSpec(source=source, name="waseem", language="en", preset="waseem"))
+    for file, split in () if "founta" in here else (("test.csv", "train"), ("validate.csv", "dev")):
+        settings = {"preset": "founta", "drop": ["abusive", "spam"], "split": split}
+        workspace.import_corpus(ImportSpec(source=DATA / "founta" / file, name="founta", language="en", **settings))
     return workspace
 
 

@@ -1,5 +1,7 @@
 """What every layer shares: the error that users see, progress reports and a few names."""
 
+import errno
+import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal
@@ -53,3 +55,19 @@ def free_name(wanted: str, taken: Iterable[str]) -> str:
 
 def listed_counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name or 'unlabelled'}" for name, count in counts.items())
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.0f} hours"
+
+
+def explained(error: BaseException) -> str | None:
+    """One sentence for an error that the user can put right, and None for a fault of ours."""
+    full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    if full or getattr(error, "sqlite_errorname", "") == "SQLITE_FULL" or "No space left on device" in str(error):
+        return "The disk is full; free some space, for one with `hatelens cache --clear vectors`, and try again."
+    if isinstance(error, sqlite3.OperationalError):
+        return f"The workspace could not be read or written: {error}."
+    return str(error) if isinstance(error, HateLensError) else None

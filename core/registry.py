@@ -5,9 +5,11 @@ Each names its class, which is imported only when it is used.
 
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+FAST_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 MASKED_MODEL = "FacebookAI/xlm-roberta-base"
 
 
@@ -24,9 +26,18 @@ class Part:
 
 @dataclass(frozen=True)
 class ModelKind(Part):
-    uses_encoder: bool = False
-    is_head: bool = False
-    """A head reads token states, and its training is random."""
+    reads: Literal["text", "means", "tokens", "word vectors"] = "text"
+    """What it is given of a text. `means` and `tokens` come from the encoder."""
+    settings: Literal["head", "tuning"] | None = None
+    """The part of a run's spec that it follows."""
+    random: bool = False
+    """Whether a seed changes what it learns from the same rows. Those that it does are also the slow ones."""
+    cost: float = 0.0003
+    """Rough seconds for each training row on two cores, and for each epoch if it has any."""
+
+    @property
+    def uses_encoder(self) -> bool:
+        return self.reads in ("means", "tokens")
 
 
 @dataclass(frozen=True)
@@ -83,13 +94,26 @@ _HEADS = {
     "axel-tanh": "AXEL with tanh",
     "axel-variance": "AXEL with variance pooling",
 }
+_OVER_WORDS = {"lstm": "BiLSTM", "lstm2": "Two-layer BiLSTM", "attention": "Attention"}
 MODELS = {
-    "default": ModelKind("Default model", "models.default:KernelModel", uses_encoder=True),
+    "default": ModelKind("Default model", "models.default:KernelModel", "means", cost=0.001),
+    "fast": ModelKind("Fast: a smaller encoder", "models.default:KernelModel", "means", cost=0.0008),
+    "best": ModelKind("Best: a slow mixture", "models.mixture:Mixture", "means", random=True, cost=0.05),
+    "finetune": ModelKind("Fine-tuned encoder", "models.tuning:Tuned", "tokens", "tuning", True, 0.04),
+    "finetune-top": ModelKind("Fine-tuned top layers", "models.tuning:Tuned", "tokens", "tuning", True, 0.013),
     "svm": ModelKind("TF-IDF SVM", "models.baselines:Svm"),
-    "majority": ModelKind("Majority label", "models.baselines:Majority"),
-    "always-hate": ModelKind("Always hate", "models.baselines:AlwaysHate"),
-} | {
-    name: ModelKind(title, "models.heads.model:Head", uses_encoder=True, is_head=True) for name, title in _HEADS.items()
+    "majority": ModelKind("Majority label", "models.baselines:Majority", cost=0),
+    "always-hate": ModelKind("Always hate", "models.baselines:AlwaysHate", cost=0),
+    **{
+        name: ModelKind(title, "models.heads.model:Head", "tokens", "head", True, 0.0006 if "lstm" in name else 0.0001)
+        for name, title in _HEADS.items()
+    },
+    **{
+        f"vectors-{name}": ModelKind(
+            f"{title} over word vectors", "models.heads.word_vectors:WordVectorHead", "word vectors", "head", True
+        )
+        for name, title in _OVER_WORDS.items()
+    },
 }
 BASELINES = ("svm", "majority", "always-hate")
 

@@ -1,12 +1,24 @@
 """What to do, as validated values. A page, a command and a notebook all hand the workspace the same spec."""
 
+import json
 import os
+import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from .base import HateLensError, Split, quoted
-from .registry import DEFAULT_ENCODER, HEAD_PRESETS, MASKED_MODEL, METHODS, MODELS, TRANSLATORS
+from .registry import (
+    DEFAULT_ENCODER,
+    FAST_ENCODER,
+    HEAD_PRESETS,
+    MASKED_MODEL,
+    METHODS,
+    MODELS,
+    MULTILINGUAL_BERT,
+    TRANSLATORS,
+)
 from .text.cleaning import PRESETS
 from .text.languages import language_tag
 
@@ -19,6 +31,12 @@ def checked_name(value: str) -> str:
     if not value.strip() or len(value) > 200:
         raise HateLensError("A name needs between 1 and 200 characters.")
     return value.strip()
+
+
+def tagged_file(entry: str) -> tuple[str, str]:
+    """`es=wiki.es.vec` as a language and a file. Without a language, the first is empty."""
+    found = re.fullmatch(r"([A-Za-z]{2,3}(?:-\w+)?)=(.+)", entry)
+    return (found[1], found[2]) if found else ("", entry)
 
 
 def _one_of(what: str, choices: Any) -> AfterValidator:
@@ -51,7 +69,32 @@ class Spec(BaseModel):
             raise HateLensError(f"The setting {field}{given} is not valid: {problem}.") from None
 
     def changed(self, **values: Any) -> Self:
-        return type(self)(**self.model_dump() | values)
+        """A name may reach into a part, as `tuning.rate` does."""
+        fields = self.model_dump()
+        for name, value in values.items():
+            part, _, inner = name.partition(".")
+            fields |= (
+                {part: fields[part] | {inner: value}} if inner and isinstance(fields.get(part), dict) else {name: value}
+            )
+        return type(self)(**fields)
+
+    @classmethod
+    def from_file(cls, path: Path, **changes: Any) -> Self:
+        try:
+            return cls(**json.loads(path.read_bytes()) | changes)
+        except OSError as error:
+            raise HateLensError(f"The file {path} cannot be read: {error.strerror}.") from error
+        except (ValueError, TypeError) as error:
+            raise HateLensError(f"The file {path.name} does not hold settings as a JSON object.") from error
+
+
+class Settings(Spec):
+    """Of a workspace."""
+
+    scheduler: str | None = None
+    """The address of a Dask scheduler."""
+    cache_gb: Annotated[float, Field(gt=0)] = 4
+    """The most that each cache holds."""
 
 
 class ReadSpec(Spec):
@@ -125,35 +168,6 @@ class ExportSpec(Spec):
     out: Location
 
 
-class HeadSpec(Spec):
-    """For the models that are heads on a frozen encoder."""
-
-    layers: Annotated[str, Field(pattern=r"^(middle|first|last|last4|\d{1,3})$")] = "middle"
-    """`middle` is two thirds of the way up."""
-    preset: Annotated[str, _one_of("preset", HEAD_PRESETS)] = "F"
-    epochs: Annotated[int, Field(ge=1, le=1000)] = 30
-    """At most: training stops when five epochs have brought no gain."""
-
-
-class TrainSpec(Spec):
-    name: Name
-    train: Corpora
-    test: Several = ()
-    """Empty: the training corpora's own test splits."""
-    test_split: Literal["test", "dev"] = "test"
-    model: Annotated[str, _one_of("model", MODELS)] = "default"
-    encoder: Location = Field(default_factory=default_encoder)
-    head: HeadSpec = Field(default_factory=HeadSpec)
-    cleaning: Annotated[str, _one_of("cleaning preset", PRESETS)] = "default"
-    abbreviations: dict[str, str] | None = None
-    variants: Literal["all", "unflagged", "reviewed"] = "all"
-    shots: Annotated[int, Field(ge=0)] = 0
-    """Rows to add from the training split of each test corpus."""
-    seeds: Annotated[int, Field(ge=1, le=100)] = 1
-    keep_overlap: bool = False
-    """Keep training rows whose text is also tested, as the papers' protocols do."""
-
-
 class PredictSpec(ReadSpec):
     run: str
     out: Location
@@ -185,6 +199,138 @@ class MethodSpec(TranslatorSpec):
     pivots: tuple[Language, ...] = ()
     masked_model: Location = MASKED_MODEL
     seed: Seed = 0
+
+
+class HeadSpec(Spec):
+    """For the models that are heads on a frozen encoder or on word vectors."""
+
+    layers: Annotated[str, Field(pattern=r"^(middle|first|last|last4|\d{1,3})$")] = "middle"
+    """`middle` is two thirds of the way up."""
+    preset: Annotated[str, _one_of("preset", HEAD_PRESETS)] = "F"
+    epochs: Annotated[int, Field(ge=1, le=1000)] = 30
+    """At most: training stops when five epochs have brought no gain."""
+
+
+class TuningSpec(Spec):
+    """For fine-tuning. The defaults are those of Rodriguez & Saynova (2020), with early stopping added."""
+
+    rate: Annotated[float, Field(gt=0, le=1)] = 2e-5
+    hidden_dropout: Annotated[float, Field(ge=0, lt=1)] = 0.25
+    attention_dropout: Annotated[float, Field(ge=0, lt=1)] = 0.2
+    epochs: Annotated[int, Field(ge=1, le=1000)] = 30
+    batch: Annotated[int, Field(ge=1, le=1024)] = 32
+    patience: Annotated[int, Field(ge=0)] = 3
+    """Epochs without a gain on a tenth of the rows before it stops. With 0, all rows train for all epochs."""
+    top: Annotated[int, Field(ge=1)] = 4
+    """For `finetune-top`: how many layers learn."""
+
+
+class ModelSpec(Spec):
+    model: Annotated[str, _one_of("model", MODELS)] = "default"
+    encoder: Location = Field(default_factory=default_encoder)
+    """`fast` takes a smaller one in place of the default."""
+    head: HeadSpec = Field(default_factory=HeadSpec)
+    tuning: TuningSpec = Field(default_factory=TuningSpec)
+    vectors: Several = ()
+    """Files of word vectors. Aligned ones are given for each language, as TAG=FILE."""
+
+    @property
+    def encoder_name(self) -> str:
+        return FAST_ENCODER if (self.model, self.encoder) == ("fast", DEFAULT_ENCODER) else self.encoder
+
+    @property
+    def files(self) -> list[str]:
+        """What may be a file or a folder on this machine."""
+        return [self.encoder_name, *(tagged_file(entry)[1] for entry in self.vectors)]
+
+
+class RunSpec(ModelSpec, TranslatorSpec):
+    """One kind of run. Each seed deals and draws its rows anew, in the order of the fields from `redeal` on."""
+
+    train: Corpora
+    test: Several = ()
+    """Empty: the training corpora's own test splits."""
+    test_split: Literal["test", "dev"] = "test"
+    cleaning: Annotated[str, _one_of("cleaning preset", PRESETS)] = "default"
+    abbreviations: dict[str, str] | None = None
+    variants: Literal["all", "unflagged", "reviewed"] = "all"
+    seeds: Annotated[int, Field(ge=1, le=100)] | None = None
+    """By default ten where a seed changes anything and the model is cheap, and else one."""
+    keep_overlap: bool = False
+    """Keep training rows whose text is also tested, as the papers' protocols do."""
+    redeal: Annotated[int, Field(ge=2)] | None = None
+    """Ignore the stored splits: test on this many balanced rows of each corpus, and train on the rest."""
+    size: Annotated[int, Field(ge=1)] | None = None
+    """Train on a sample of this many originals."""
+    balanced: bool = False
+    shots: Annotated[int, Field(ge=0)] = 0
+    """Rows to add from the training split of each test corpus."""
+    shot_percent: Annotated[float, Field(ge=0, le=100)] = 0
+    """The same, as a share of that split."""
+    shots_only: bool = False
+    """The control for a few-shot run: its shots, and no other rows."""
+    augment: Annotated[str, _one_of("method", METHODS)] | None = None
+    augment_rate: Annotated[float, Field(ge=0, le=1)] | None = None
+    protect: bool = True
+    final_size: Annotated[int, Field(ge=1)] | None = None
+    """The number of originals and variants together. By default, twice the originals."""
+    translate: Literal["train", "test"] | None = None
+    """Which side to translate into the other's language."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.shots and self.shot_percent:
+            raise HateLensError("Give the shots either as a count or as a percentage.")
+        if self.shots_only and not self.few_shot:
+            raise HateLensError("A run on shots only needs some shots.")
+        if MODELS[self.model].reads == "word vectors" and not self.vectors:
+            raise HateLensError(f"The model {self.model} needs a file of word vectors.")
+        return self
+
+    @property
+    def few_shot(self) -> bool:
+        return bool(self.shots or self.shot_percent)
+
+    @property
+    def draws(self) -> bool:
+        """Whether seeds differ in their rows."""
+        return bool(self.few_shot or self.redeal or self.size or self.balanced or self.augment)
+
+    @property
+    def seed_count(self) -> int:
+        if MODELS[self.model].random:
+            return self.seeds or 1
+        return (self.seeds or 10) if self.draws else 1
+
+
+class TrainSpec(RunSpec):
+    name: Name
+
+
+class GridSpec(Spec):
+    """Runs that differ from `base` in every combination of the values in `vary`."""
+
+    name: Name
+    base: RunSpec
+    vary: Annotated[dict[str, Annotated[tuple[Any, ...], Field(min_length=1)]], Field(min_length=1)]
+    """By field, such as `size` or `tuning.rate`."""
+
+
+class ReproduceSpec(TranslatorSpec):
+    tables: Corpora
+    scale: Literal["quick", "full"] = "quick"
+    lines: Several = ()
+    """Only the lines with these titles."""
+    seeds: Annotated[int, Field(ge=1, le=100)] | None = None
+    epochs: Annotated[int, Field(ge=1, le=1000)] | None = None
+    encoder: Location = Field(default_factory=default_encoder)
+    paper_encoder: Location | None = None
+    """In place of the papers' own."""
+    vectors: dict[Literal["glove", "fasttext", "aligned"], Several] = {}
+    columns: Annotated[tuple[Literal["paper", "default"], ...], Field(min_length=1)] = ("paper", "default")
+    """Which of our figures to work out: by the paper's method, and by the default model."""
+    corpora: dict[str, str] = {}
+    """The workspace's name for each of the papers' corpora, where it is not recognised."""
 
 
 class AugmentSpec(MethodSpec):
@@ -270,7 +416,7 @@ class ClusterSpec(Spec):
     """Other values of k to score."""
     seed: Seed = 0
     encoder: Location = Field(default_factory=default_encoder)
-    wordpieces: Location = "google-bert/bert-base-multilingual-cased"
+    wordpieces: Location = MULTILINGUAL_BERT
 
 
 class MapSpec(Spec):

@@ -15,12 +15,14 @@ from .corpora import deriving, fetching, importing
 from .corpora.export import corpus_table, export
 from .corpora.profile import profile
 from .corpora.sample import add_samples
-from .experiments import comparing, predicting, training
+from .experiments import comparing, grids, predicting, training
 from .jobs import queue as job_queue
 from .jobs.tasks import augment_and_flag
+from .papers import reproducing
 from .review import cards, decisions, previews, queues, risk
 from .review.agreement import agreement, method_report
 from .review.audit import audit
+from .store import cache, cells
 from .store import corpora as stored_corpora
 from .store import decisions as log
 from .store import rows as stored_rows
@@ -106,6 +108,7 @@ class Workspace:
     cards = _method(cards.cards)
 
     train = _method(training.train)
+    curves_so_far = _method(training.curves_so_far)
     run = _method(stored_runs.get_run)
     run_names = _method(stored_runs.run_names)
     run_rows = _method(stored_runs.run_rows)
@@ -116,6 +119,18 @@ class Workspace:
     predict = _method(predicting.predict)
     warm_up = _method(predicting.warm_up)
     predict_file = _method(predicting.predict_file)
+
+    plan_grid = _method(grids.plan_grid)
+    run_grid = _method(grids.run_grid)
+    grid = _method(grids.get_grid)
+    grid_names = _method(cells.grid_names)
+    delete_grid = _method(cells.delete_grid)
+    plan_reproduction = _method(reproducing.plan_reproduction)
+    reproduce = _method(reproducing.reproduce)
+    reproductions = _method(reproducing.reproductions)
+
+    cache_sizes = _method(cache.cache_sizes)
+    clear_cache = _method(cache.clear_cache)
 
     cluster = _method(clusters.cluster)
     stored_clustering = _method(clusters.stored_clustering)

@@ -1,7 +1,7 @@
 """Growing a corpus's training rows into a set of variants, and translating a corpus."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -57,11 +57,25 @@ class Draft:
 def augmenter_for(
     store: Store, corpus: Corpus, spec: MethodSpec, language: str, progress: Progress = silent
 ) -> Augmenter:
+    return _augmenter(store, lambda: originals(store, corpus), spec, language, progress)
+
+
+def _augmenter(
+    store: Store, training: Callable[[], pd.DataFrame], spec: MethodSpec, language: str, progress: Progress
+) -> Augmenter:
     def training_rows() -> list[tuple[str, str]]:
-        rows = originals(store, corpus)
+        rows = training()
         return list(records(rows.loc[rows["language"] == language, ["text", "label"]]))
 
     return create_augmenter(Context(spec, language, store.folder, training_rows, progress))
+
+
+def passing_variants(store: Store, rows: pd.DataFrame, spec: MethodSpec, size: int, progress: Progress) -> pd.DataFrame:
+    """Variants that are not stored, to grow these rows to a final size. Each is its parent's row with a new text."""
+    rows = rows.reset_index(drop=True)
+    augmenters = {tag: _augmenter(store, lambda: rows, spec, tag, progress) for tag in rows["language"].unique()}
+    made = _Grower(augmenters, rows["text"]).fill(rows, size, spec.seed)
+    return rows.loc[[variant[0] for variant in made]].assign(text=[variant[1] for variant in made])
 
 
 def originals(store: Store, corpus: Corpus) -> pd.DataFrame:

@@ -22,7 +22,7 @@ def scores_from_confusion(confusion: Array, labels: Sequence[str]) -> dict[str, 
     """
     hits = np.diagonal(confusion, axis1=-2, axis2=-1)
     actual, answered = confusion.sum(axis=-1), confusion.sum(axis=-2)
-    classes = (actual + answered > 0).sum(axis=-1)
+    classes = np.maximum((actual + answered > 0).sum(axis=-1), 1)
     by_class = {
         "precision": hits / np.maximum(answered, 1),
         "recall": hits / np.maximum(actual, 1),
@@ -30,7 +30,7 @@ def scores_from_confusion(confusion: Array, labels: Sequence[str]) -> dict[str, 
     }
     scores = {
         "macro_f1": by_class["hate_f1"].sum(axis=-1) / classes,
-        "accuracy": hits.sum(axis=-1) / actual.sum(axis=-1),
+        "accuracy": hits.sum(axis=-1) / np.maximum(actual.sum(axis=-1), 1),
     }
     if HATE in labels:
         scores |= {name: values[..., labels.index(HATE)] for name, values in by_class.items()}
@@ -43,18 +43,22 @@ class Bootstrap:
     """Resamples the test rows once for all models and seeds, so that any two of them can be compared in pairs."""
 
     def __init__(self, truth: Array, answers: Mapping[str, Array], labels: Sequence[str]) -> None:
-        """`answers` holds for each model a row of label positions for each seed."""
+        """`answers` holds for each model a row of label positions for each seed, with -1 where it was not tested."""
+        from scipy import sparse
+
         # Rows on which everything agrees are interchangeable, so only the count of each kind is resampled.
         kinds, counts = np.unique(np.vstack([truth, *answers.values()]), axis=1, return_counts=True)
         resampled = np.random.default_rng(0).multinomial(len(truth), counts / len(truth), RESAMPLES)
-        weights = np.vstack([counts, resampled]).astype(float)
+        weights = np.vstack([counts, resampled]).T.astype(float, order="C")
         size, at = len(labels), 1
         self.confusion: dict[str, Array] = {}
         self._scores: dict[str, dict[str, Array]] = {}
         for model, seeds in answers.items():
-            cells = kinds[0] * size + kinds[at : at + len(seeds)]
-            matrices = np.array([[np.bincount(cell, weight, size * size) for weight in weights] for cell in cells])
-            matrices = matrices.reshape(len(seeds), len(weights), size, size)
+            given = kinds[at : at + len(seeds)]
+            seed, kind = np.nonzero(given >= 0)
+            cells = (seed * size + kinds[0, kind]) * size + given[seed, kind]
+            tally = sparse.csr_array((np.ones(len(cells)), (cells, kind)), (len(seeds) * size * size, len(counts)))
+            matrices = np.moveaxis((tally @ weights).reshape(len(seeds), size, size, -1), 3, 1)
             self.confusion[model] = matrices[:, 0].mean(axis=0)
             self._scores[model] = scores_from_confusion(matrices, labels)
             at += len(seeds)
@@ -62,8 +66,8 @@ class Bootstrap:
     def scores(self, model: str) -> dict[str, Estimate]:
         return {metric: _estimate(values) for metric, values in self._scores[model].items()}
 
-    def margin(self, model: str, other: str) -> Estimate:
-        return _estimate(self._scores[model]["macro_f1"] - self._scores[other]["macro_f1"])
+    def margin(self, model: str, other: str, metric: str = "macro_f1") -> Estimate:
+        return _estimate(self._scores[model][metric] - self._scores[other][metric])
 
 
 def _estimate(values: Array) -> Estimate:

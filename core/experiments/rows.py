@@ -1,6 +1,7 @@
 """Which rows a run trains on and is tested on. Every rule against leaks is here."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from ..corpora.deriving import require_shared_labels
 from ..corpora.splits import draw, duplicate_keys
 from ..models.quick import MIN_ROWS_PER_LABEL
 from ..review.flags import RISKY
-from ..specs import TrainSpec
+from ..specs import RunSpec
 from ..store.corpora import Corpus, get_corpus, parent_corpus
 from ..store.database import Store
 from ..store.rows import load_rows, usable
@@ -30,26 +31,59 @@ class RunRows:
     corpora: list[Corpus]
     last_decision: int
 
-    def shots(self, count: int, seed: int) -> pd.DataFrame:
-        if not count:
+    def shots(self, spec: RunSpec, seed: int) -> pd.DataFrame:
+        if not spec.few_shot:
             return self.train.iloc[:0]
-        drawn = pd.concat([draw(pool, count, seed, what="shots") for pool in self.pools]).drop_duplicates("row")
+        counts = (spec.shots or max(1, round(len(pool) * spec.shot_percent / 100)) for pool in self.pools)
+        drawn = pd.concat([draw(*pair, seed, what="shots") for pair in zip(self.pools, counts, strict=True)])
+        drawn = drawn.drop_duplicates("row")
         return pd.concat([drawn, self.spare_variants[self.spare_variants["family"].isin(drawn["family"])]])
 
 
-def run_rows(store: Store, spec: TrainSpec) -> RunRows:
+class Shelf:
+    """Reads each split once, for all the seeds and cells that use it."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._frames: dict[tuple[int, int, str | None], pd.DataFrame] = {}
+
+    def rows(self, corpus: Corpus, split: str | None) -> pd.DataFrame:
+        if (key := (corpus.id, corpus.revision, split)) not in self._frames:
+            rows = usable(load_rows(self.store, corpus, [split] if split else []))
+            self._frames[key] = rows.assign(corpus=corpus.name, key=duplicate_keys(rows["text"]), is_variant=False)
+        return self._frames[key]
+
+    def dealt(self, corpus: Corpus, split: str, spec: RunSpec, seed: int) -> pd.DataFrame:
+        """A split as stored or, for a run that deals anew, as this seed deals it. Dev rows are never test rows."""
+        if not spec.redeal:
+            return self.rows(corpus, split)
+        rows = self.rows(corpus, None)
+        distinct = rows.drop_duplicates("key")
+        test = draw(distinct, spec.redeal, seed, balanced=True)
+        held = draw(distinct, 2 * spec.redeal, seed, balanced=True) if spec.test_split == "dev" else test
+        if split == "train":
+            return rows[~rows["key"].isin(held["key"])]
+        return test if split == "test" else held.drop(test.index)
+
+
+def leaking(rows: pd.DataFrame, test: pd.DataFrame, spec: RunSpec) -> pd.Series:
+    return rows["family"].isin(test["family"]) | (rows["key"].isin(test["key"]) & (not spec.keep_overlap))
+
+
+def run_rows(shelf: Shelf, spec: RunSpec, seed: int = 0) -> RunRows:
+    store = shelf.store
     with store.snapshot():
         named = [get_corpus(store, name) for name in spec.train]
         targets = [get_corpus(store, name) for name in dict.fromkeys(spec.test)]
         if sets := [corpus.name for corpus in targets if corpus.kind == "variants"]:
             raise HateLensError(f"{quoted(sets)} holds variants, which are never tested on; test on their originals.")
-        sources, variants = _sources(store, named, targets if spec.shots else [])
+        sources, variants = _sources(shelf, named, targets if spec.few_shot else [])
         require_shared_labels([*sources, *targets])
-        if spec.shots and not targets:
+        if spec.few_shot and not targets:
             raise HateLensError("Shots are drawn from a test corpus, so name one.")
-        train = pd.concat([_load(store, corpus, "train") for corpus in sources])
-        tests = [_load(store, corpus, spec.test_split) for corpus in targets or sources]
-        pools = [_load(store, corpus, "train") for corpus in targets if spec.shots]
+        train = pd.concat([shelf.dealt(corpus, "train", spec, seed) for corpus in sources])
+        tests = [shelf.dealt(corpus, spec.test_split, spec, seed) for corpus in targets or sources]
+        pools = [shelf.dealt(corpus, "train", spec, seed) for corpus in targets if spec.few_shot]
         last_decision = store.value("SELECT coalesce(max(id), 0) FROM decisions")
 
     if empty := [corpus.name for corpus, rows in zip(targets, tests, strict=False) if rows.empty]:
@@ -59,12 +93,11 @@ def run_rows(store: Store, spec: TrainSpec) -> RunRows:
     test = pd.concat(tests).sort_values("row", ignore_index=True)
     train = train.drop_duplicates(["family", "text"])
     variants = pd.concat([train.iloc[:0], *(_chosen(rows, spec) for rows in variants)])
-
-    def leaks(rows: pd.DataFrame) -> pd.Series:
-        return rows["family"].isin(test["family"]) | (rows["key"].isin(test["key"]) & (not spec.keep_overlap))
-
+    leaks = partial(leaking, test=test, spec=spec)
     overlap = int((train["key"].isin(test["key"]) | leaks(train)).sum())
     train, variants = train[~leaks(train)], variants[~leaks(variants)]
+    if spec.size or spec.balanced:
+        train = draw(train, spec.size, seed, balanced=spec.balanced, what="training rows")
     labels = _labels(train, test, spec, overlap)
     follows = variants["family"].isin(train["family"])
     pools = [pool[~leaks(pool) & ~pool["family"].isin(train["family"]) & pool["label"].isin(labels)] for pool in pools]
@@ -80,18 +113,20 @@ def run_rows(store: Store, spec: TrainSpec) -> RunRows:
         [*named, *sources, *targets],
         last_decision,
     )
-    rows.shots(spec.shots, seed=0)  # Refuses too many shots before any work is done.
+    shots = rows.shots(spec, seed)  # Refuses too many shots before any work is done.
+    if spec.shots_only:
+        _labels(shots, test, spec.changed(train=spec.test), overlap)
     return rows
 
 
-def _sources(store: Store, named: list[Corpus], shot_sources: list[Corpus]) -> tuple[list[Corpus], list[pd.DataFrame]]:
+def _sources(shelf: Shelf, named: list[Corpus], shot_sources: list[Corpus]) -> tuple[list[Corpus], list[pd.DataFrame]]:
     """The corpora that give original rows, and the rows of each set of variants.
 
     A set of variants brings its originals along, unless they already come in through a sample, a new split or shots.
     """
-    sources, variants = [corpus for corpus in named if corpus.kind != "variants"], []
+    store, sources, variants = shelf.store, [corpus for corpus in named if corpus.kind != "variants"], []
     for corpus in (corpus for corpus in named if corpus.kind == "variants"):
-        variants.append(_load(store, corpus, None))
+        variants.append(shelf.rows(corpus, None))
         parent, families = parent_corpus(store, corpus), variants[-1]["family"]
         others = (
             other
@@ -105,12 +140,7 @@ def _sources(store: Store, named: list[Corpus], shot_sources: list[Corpus]) -> t
     return sources, variants
 
 
-def _load(store: Store, corpus: Corpus, split: str | None) -> pd.DataFrame:
-    rows = usable(load_rows(store, corpus, [split] if split else []))
-    return rows.assign(corpus=corpus.name, key=duplicate_keys(rows["text"]), is_variant=False)
-
-
-def _chosen(variants: pd.DataFrame, spec: TrainSpec) -> pd.DataFrame:
+def _chosen(variants: pd.DataFrame, spec: RunSpec) -> pd.DataFrame:
     reviewed = variants["status"] == "reviewed"
     if spec.variants == "unflagged":
         if variants["risk"].isna().any():
@@ -121,7 +151,7 @@ def _chosen(variants: pd.DataFrame, spec: TrainSpec) -> pd.DataFrame:
     return variants[reviewed] if spec.variants == "reviewed" else variants
 
 
-def _labels(train: pd.DataFrame, test: pd.DataFrame, spec: TrainSpec, overlap: int) -> list[str]:
+def _labels(train: pd.DataFrame, test: pd.DataFrame, spec: RunSpec, overlap: int) -> list[str]:
     counts, names = train["label"].value_counts(), quoted(spec.train)
     needed = f"training needs at least {MIN_ROWS_PER_LABEL} rows of each of two labels"
     if counts.empty:

@@ -11,7 +11,8 @@ from ..analysis import clusters, maps, shift
 from ..augment import sets
 from ..base import Progress, silent
 from ..corpora import deriving, export, fetching, importing, profile
-from ..experiments import predicting, training
+from ..experiments import grids, predicting, training
+from ..papers import reproducing
 from ..review import previews, queues, risk
 from ..store.database import Store
 
@@ -57,6 +58,14 @@ TASKS = {
         specs.QueueSpec, queues.create_queue, "Filling the queue {name}", heavy=True, precheck=queues.check_queue
     ),
     "train": Task(specs.TrainSpec, training.train, "Training {name}", heavy=True, precheck=training.check_training),
+    "grid": Task(specs.GridSpec, grids.run_grid, "Running {name}", heavy=True, precheck=grids.check_grid),
+    "reproduce": Task(
+        specs.ReproduceSpec,
+        reproducing.reproduce,
+        "Reproducing the papers",
+        heavy=True,
+        precheck=reproducing.plan_reproduction,
+    ),
     "predict": Task(specs.PredictSpec, predicting.predict_file, "Predicting with {run}", heavy=True),
     "cluster": Task(specs.ClusterSpec, clusters.cluster, "Clustering", heavy=True, precheck=clusters.check_clustering),
     "map": Task(specs.MapSpec, maps.draw_umap, "Drawing the UMAP map"),

@@ -61,6 +61,7 @@ class Svm:
             "coefficients": coefficients,
             "intercepts": intercepts,
             "calibration": calibrate(held_out, rows.labels, rows.weights, offsets=False),
+            "terms": self._words.terms,
             "idf": self._words.idf,
         }
         return self
@@ -70,11 +71,11 @@ class Svm:
         return probabilities(scores, self._arrays["calibration"])
 
     def state(self) -> State:
-        return {"terms": self._words.terms}, self._arrays
+        return {}, self._arrays
 
     def restore(self, state: State) -> Self:
-        values, self._arrays = state
-        self._words.restore(values["terms"], self._arrays["idf"])
+        _, self._arrays = state
+        self._words.restore(self._arrays["terms"], self._arrays["idf"])
         return self
 
 

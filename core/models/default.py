@@ -1,85 +1,110 @@
-"""The default model: kernel ridge regression over a frozen encoder, with character n-grams within a language."""
+"""The default model: kernel ridge regression over a frozen encoder, with n-grams within a language."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
-from . import ridge
-from .calibration import calibrate, probabilities
-from .ngrams import Tfidf
-from .protocol import Array, Setting, State, TrainingSet
+from .calibration import probabilities
+from .kernel_fit import KernelFit, Shape, Space
+from .protocol import Array, Setting, State, TrainingSet, nested, unnested
 
-_NGRAM_SCALE = 0.5**0.5  # The n-gram kernel counts half.
+_SPELLING = {"characters": 0.4, "word pairs": 0.2}
 _BLOCK = 2_000
 
 
 class KernelModel:
-    """Keeps two fits. `within` adds character n-grams, and serves the languages of the training rows.
-    `across` uses the encoder alone and serves all others. It takes the classes as equally likely, because
-    the training rows say nothing about the share of hate in another language.
+    """Keeps several fits in one space.
+
+    `within` adds n-grams, and serves the languages of the training rows. `across` uses the encoder alone and serves
+    all others. It takes the classes as equally likely, because the training rows say nothing about the share of hate
+    in another language. Few-shot rows are not mixed in: for each of their languages, one more fit learns what the
+    others get wrong on them. So a handful can only nudge the answer, and thousands take over.
     """
 
+    within = Shape(2.0, 0.5, _SPELLING, caution=0.9, telling=True)
+    across = Shape(2.0, 1.0, {})
+    shots = Shape(2.0, 1.0, _SPELLING, constant=0.2)
+    ignores_language = True
+
     def __init__(self, setting: Setting) -> None:
-        self._encoder = setting.encoder()
-        self._ngrams = Tfidf("characters")
-        self._arrays: dict[str, Array] = {}
-        self._languages: list[str] = []
-        self.held_out: Array | None = None
-        """After `fit`: each training row's probabilities from a fit that saw nothing of its group."""
+        self._encoder, self._memory = setting.encoder(), setting.memory
+        self._fits: dict[str, KernelFit] = {}
+        self._source: TrainingSet | None = None
+        self._corrections: dict[str, KernelFit] = {}
 
     def fit(self, rows: TrainingSet) -> Self:
-        vectors = self._encoder.encode(rows.texts)
-        mean = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-        squares = sum(
-            ((block - mean) ** 2).sum(axis=0) for block in np.array_split(vectors, len(vectors) // _BLOCK + 1)
-        )
-        self._arrays = {"mean": mean, "scale": np.sqrt(squares / len(vectors)) + 1e-6}
-        self._languages = sorted(rows.languages)
-        solver = ridge.solver(self._standardise(vectors))
-        targets = 2 * np.eye(rows.classes, dtype=np.float32)[rows.labels] - 1
-        weights = rows.balanced_weights()
-
-        across = solver.solve(targets, weights, rows.groups)
-        within = solver.solve(targets, weights, rows.groups, self._ngrams.fit_transform(rows.texts) * _NGRAM_SCALE)
-        assert within.sparse_coefficients is not None
-        self._arrays |= {
-            "basis": solver.basis,
-            "across": across.coefficients,
-            "across_calibration": calibrate(across.held_out, rows.labels, weights, offsets=False),
-            "within": within.coefficients,
-            "within_ngrams": within.sparse_coefficients * _NGRAM_SCALE,
-            "within_calibration": calibrate(within.held_out, rows.labels, rows.weights, offsets=True),
-            "idf": self._ngrams.idf,
-        }
-        self.held_out = probabilities(within.held_out, self._arrays["within_calibration"])
+        first_shot = len(rows.texts) - rows.shots
+        self._source = source = rows.part(np.arange(first_shot))
+        if self._memory.get("source") != (key := source.digest()):
+            self._memory.update(source=key, fits={})
+            self._memory["space"] = Space.of(self._encoder, source.texts, ignore_language=self.ignores_language)
+        self._space, self._fits = self._memory["space"], self._memory["fits"]
+        self._languages = sorted(set(source.languages))
+        spoken = np.array(rows.languages[first_shot:])
+        for language in np.unique(spoken).tolist():
+            shots = rows.part(first_shot + np.flatnonzero(spoken == language))
+            shots = replace(shots, weights=np.ones(len(shots.texts)))
+            vectors = self._space.place(self._encoder.encode(shots.texts))
+            so_far = self._fit_for(language).scores(vectors, shots.texts)
+            self._corrections[language] = KernelFit.of(self.shots, vectors, shots, so_far)
         return self
 
     def predict_proba(self, texts: Sequence[str], languages: Sequence[str]) -> Array:
-        arrays, vectors = self._arrays, self._standardise(self._encoder.encode(texts))
-        known = np.isin(languages, self._languages)
-        result = np.empty((len(texts), arrays["across"].shape[1]))
-        for start in range(0, len(texts), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            similarity = ridge.kernel(vectors[block], arrays["basis"])
-            result[block] = probabilities(similarity @ arrays["across"], arrays["across_calibration"])
-            if known[block].any():
-                scores = similarity @ arrays["within"] + self._ngrams.transform(texts[block]) @ arrays["within_ngrams"]
-                result[block][known[block]] = probabilities(scores, arrays["within_calibration"])[known[block]]
-        return result
+        self._encoder.prepare(texts)
+        spoken, parts, order = np.array(languages), [], []
+        own = [*self._languages, *self._corrections]
+        spoken[~np.isin(spoken, own)] = ""
+        for language in np.unique(spoken).tolist():
+            fit, members = self._fit_for(language), np.flatnonzero(spoken == language)
+            for block in np.array_split(members, len(members) // _BLOCK + 1):
+                chosen = [texts[i] for i in block]
+                vectors = self._space.place(self._encoder.encode(chosen))
+                scores = fit.scores(vectors, chosen)
+                if language in self._corrections:
+                    scores += self._corrections[language].scores(vectors, chosen)
+                parts.append(probabilities(scores, fit.calibration))
+                order.append(block)
+        return np.asarray(np.concatenate(parts)[np.argsort(np.concatenate(order))])
 
     def state(self) -> State:
-        return {"languages": self._languages, "terms": self._ngrams.terms}, self._arrays
+        parts = {name: self._fit(name).state() for name in ("within", "across")}
+        del parts["across"][1]["basis"]  # The same as the other's.
+        parts |= {f"shots {language}": fit.state() for language, fit in self._corrections.items()}
+        return nested(parts | {"space": ({"languages": self._languages}, self._space.arrays)})
 
     def restore(self, state: State) -> Self:
-        values, self._arrays = state
-        self._languages = values["languages"]
-        self._ngrams.restore(values["terms"], self._arrays["idf"])
+        parts = unnested(state)
+        values, arrays = parts.pop("space")
+        self._languages, self._space = values["languages"], Space(arrays)
+        parts["across"][1]["basis"] = parts["within"][1]["basis"]
+        for name, part in parts.items():
+            place = self._corrections if name.startswith("shots ") else self._fits
+            place[name.removeprefix("shots ")] = KernelFit(*part)
         return self
 
-    def _standardise(self, vectors: Array) -> Array:
-        """In place, by the training rows' statistics alone."""
-        vectors -= self._arrays["mean"]
-        vectors /= self._arrays["scale"]
-        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-12
-        return vectors
+    def _fit_for(self, language: str) -> KernelFit:
+        return self._fit("within" if language in self._languages else "across")
+
+    def _fit(self, name: str) -> KernelFit:
+        """Made on first use, since many experiments ask only one of the two."""
+        if name not in self._fits:
+            assert self._source
+            vectors = self._space.place(self._encoder.encode(self._source.texts))
+            self._fits[name] = KernelFit.of(getattr(self, name), vectors, self._source, knows_shares=name == "within")
+        return self._fits[name]
+
+
+class SmoothModel(KernelModel):
+    """For second opinions on labels, where a fit should not follow single rows."""
+
+    within = Shape(1.0, 0.5, {"characters": 0.5})
+    across = Shape(1.0, 0.5, {})
+    ignores_language = False
+
+    @property
+    def held_out(self) -> Array:
+        """Each training row's probabilities from a fit that saw nothing of its group."""
+        fit = self._fit("within")
+        return probabilities(fit.held_out, fit.calibration)

@@ -4,32 +4,38 @@ import gc
 import io
 import json
 import threading
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base import HateLensError, Progress, counted, silent
+from ..spread import scheduler, spread
 from ..store.cache import Cache
 from . import hub
 
+if TYPE_CHECKING:
+    from .any_network import AnyNetwork
+    from .fast_bert import FastBert
+
 MAX_TOKENS = 512
-STATES_CACHE_BYTES = 4 * 1024**3
 _DEPTHS = (1 / 2, 2 / 3, 5 / 6, 1)
-_CPU_TOKENS_PER_BATCH = 1024
-_GPU_TOKENS_PER_BATCH = 16384
 _TEXTS_PER_SORT = 20_000
 _TEXTS_PER_SAVE = 256
+_TEXTS_PER_READ = 900
+_TEXTS_PER_SHARD = 500
 
 Vectors = NDArray[np.float32]
-Reader = Callable[[Any, Any], Iterator[bytes]]
-"""From a batch's states in every layer, and its mask, to what is cached for each text."""
+Batches = Iterator[tuple[list[str], Any]]
+"""Some texts at a time, and what was computed for each."""
+Compute = Callable[[list[str]], Batches]
+Values = list[bytes]
 
-_one_at_a_time = threading.Lock()  # A tokenizer must not be used by two of the app's threads at once.
+_one_at_a_time = threading.Lock()  # So that two of the app's threads do not both load a network.
 
 
 class Encoder:
@@ -45,11 +51,11 @@ class Encoder:
         self.encoded = 0
         """How many texts this object has run through the network rather than found in the cache."""
         self._progress = progress
-        self._states_file = cache_folder / "states.db"
+        self._cache_folder = cache_folder
         self.cache = Cache(cache_folder / "vectors.db", f"{self.fingerprint} {self.layers} {MAX_TOKENS}")
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """One row per text. All come out of the cache, so a fresh vector is the same as a stored one."""
+        """One row per text. A fresh vector is rounded as a stored one is, so they are the same."""
         return self._from_layer(0, texts)
 
     def missing(self, texts: Sequence[str]) -> list[str]:
@@ -57,14 +63,25 @@ class Encoder:
         return self.cache.missing(texts)
 
     def prepare(self, texts: Sequence[str]) -> None:
-        self._fill(self.cache, texts, partial(_means, self.layers))
+        """Fill the cache in one step, so that the time left is that of the whole."""
+        deque(self._compute([self.cache], self.cache.missing(texts), self._means), maxlen=0)
 
     def token_states(self, texts: Sequence[str], layers: list[int]) -> list[NDArray[np.float16]]:
-        """For each text, a row for each token with these layers side by side. The oldest are dropped from the cache."""
-        cache = Cache(self._states_file, f"{self.fingerprint} {layers} {MAX_TOKENS}")
-        cache.trim(STATES_CACHE_BYTES)
-        self._fill(cache, texts, partial(_tokens, layers))
-        found = {text: np.load(io.BytesIO(stored)) for text, stored in cache.get(set(texts))}
+        """For each text, a row for each token with these layers side by side."""
+
+        def compute(chunk: list[str]) -> Batches:
+            with _one_at_a_time:
+                network = _any_network(self.folder, self.fingerprint)
+            for batch, states in network.token_states(chunk, layers):
+                yield batch, [list(map(_stored, by_layer)) for by_layer in states]
+
+        caches = [
+            Cache(self._cache_folder / "states.db", f"{self.fingerprint} {[layer]} {MAX_TOKENS}") for layer in layers
+        ]
+        found = {
+            text: np.hstack([np.load(io.BytesIO(stored)) for stored in by_layer])
+            for text, by_layer in self._through(caches, texts, compute)
+        }
         return [found[text] for text in texts]
 
     def named_layers(self, name: str) -> list[int]:
@@ -85,110 +102,94 @@ class Encoder:
         last = self._from_layer(len(self.layers) - 1, texts)
         return np.asarray(last / np.linalg.norm(last, axis=1, keepdims=True), dtype=np.float32)
 
-    def load(self) -> tuple[Any, Any]:
-        """The tokenizer and the network, kept in memory from the first call on."""
+    def load(self) -> "FastBert | AnyNetwork":
+        """The fastest network for this model on this machine, kept in memory from the first call on."""
         with _one_at_a_time:
-            return _load(self.folder, self.fingerprint)
+            return _fast_bert(self.folder, self.fingerprint) or _any_network(self.folder, self.fingerprint)
 
     def unload(self) -> None:
         """Free the network's memory. It is loaded again when a text needs it."""
-        _load.cache_clear()
-        gc.collect()
+        if _fast_bert.cache_info().currsize or _any_network.cache_info().currsize:
+            _fast_bert.cache_clear()
+            _any_network.cache_clear()
+            gc.collect()
 
     def _from_layer(self, first: int, texts: Sequence[str]) -> Vectors:
         """The vectors of `layers[first:]`."""
-        self.prepare(texts)
         positions = defaultdict(list)
         for position, text in enumerate(texts):
             positions[text].append(position)
         result = np.empty((len(texts), 0), dtype=np.float32)
-        for text, stored in self.cache.get(positions):
+        for text, (stored,) in self._through([self.cache], texts, self._means):
             vector = np.frombuffer(stored, dtype=np.float16, offset=first * len(stored) // len(self.layers))
             if not result.size:
                 result = np.empty((len(texts), len(vector)), dtype=np.float32)
             result[positions[text]] = vector
         return result
 
-    def _fill(self, cache: Cache, texts: Sequence[str], read: Reader) -> None:
-        """Encode what is missing. It is saved as it goes, so an interrupted job loses seconds."""
-        unsaved: dict[str, bytes] = {}
-        for batch, states, mask in self._compute(cache.missing(texts)):
-            unsaved.update(zip(batch, read(states, mask), strict=True))
-            self.encoded += len(batch)
-            if len(unsaved) >= _TEXTS_PER_SAVE:
-                cache.put(unsaved)
-                unsaved = {}
-        cache.put(unsaved)
+    def _means(self, texts: list[str]) -> Batches:
+        if len(texts) > 2 * _TEXTS_PER_SHARD and scheduler(self._cache_folder):
+            shards = [texts[start : start + _TEXTS_PER_SHARD] for start in range(0, len(texts), _TEXTS_PER_SHARD)]
+            payloads = ([self.name, self.fingerprint, shard] for shard in shards)
+            found = spread(encode_shard, payloads, self._cache_folder, self._progress, [self.name])
+            yield from zip(shards, found, strict=True)
+        else:
+            for batch, means in self.load().means(texts, self.layers):
+                yield batch, [[vector.tobytes()] for vector in means]
 
-    def _compute(self, texts: list[str]) -> Iterator[tuple[list[str], Any, Any]]:
-        if not texts:
-            return
-        self._progress("Loading the encoder", 0)
-        tokenizer, network = self.load()
-        limit = min(MAX_TOKENS, getattr(network.config, "max_position_embeddings", MAX_TOKENS) - 2)
-        budget = _CPU_TOKENS_PER_BATCH if network.device.type == "cpu" else _GPU_TOKENS_PER_BATCH
+    def _through(self, caches: list[Cache], texts: Sequence[str], compute: Compute) -> Iterator[tuple[str, Values]]:
+        """Each distinct text with its value in each cache, computed if any is lacking."""
+        distinct, missing = list(dict.fromkeys(texts)), []
+        for start in range(0, len(distinct), _TEXTS_PER_READ):
+            found = [dict(cache.get(distinct[start : start + _TEXTS_PER_READ])) for cache in caches]
+            for text in distinct[start : start + _TEXTS_PER_READ]:
+                if all(text in values for values in found):
+                    yield text, [values[text] for values in found]
+                else:
+                    missing.append(text)
+        yield from self._compute(caches, missing, compute)
+
+    def _compute(self, caches: list[Cache], texts: list[str], compute: Compute) -> Iterator[tuple[str, Values]]:
+        """It is saved as it goes, so an interrupted job loses seconds."""
         step, done, total = f"Encoding {counted(len(texts), 'text')}", 0, sum(map(len, texts)) or 1
+        unsaved: dict[str, Values] = {}
         for start in range(0, len(texts), _TEXTS_PER_SORT):
-            chunk = texts[start : start + _TEXTS_PER_SORT]
-            with _one_at_a_time:
-                tokens = tokenizer(chunk, truncation=True, max_length=limit, return_attention_mask=False)["input_ids"]
-            for batch in batches_by_length([len(ids) for ids in tokens], budget):
+            self._progress(step, done / total)
+            left = len(chunk := texts[start : start + _TEXTS_PER_SORT])
+            for batch, values in compute(chunk):
+                unsaved.update(zip(batch, values, strict=True))
+                self.encoded += len(batch)
+                left, done = left - len(batch), done + sum(map(len, batch))
                 self._progress(step, done / total)
-                done += sum(len(chunk[i]) for i in batch)
-                yield [chunk[i] for i in batch], *_run(network, [tokens[i] for i in batch], tokenizer.pad_token_id or 0)
+                if len(unsaved) >= _TEXTS_PER_SAVE or not left:
+                    for position, cache in enumerate(caches):
+                        cache.put({text: stored[position] for text, stored in unsaved.items()})
+                    yield from unsaved.items()
+                    unsaved = {}
 
 
-def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Positions, longest first, in batches of at most `budget` tokens, of which under a tenth is padding."""
-    batch: list[int] = []
-    for position in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
-        width = lengths[batch[0]] if batch else 0
-        if batch and ((len(batch) + 1) * width > budget or lengths[position] < 0.9 * width - 2):
-            yield batch
-            batch = []
-        batch.append(position)
-    if batch:
-        yield batch
+def encode_shard(payload: list[Any], cache_folder: Path, progress: Progress) -> list[Values]:
+    name, revision, texts = payload
+    return [
+        [vector.astype(np.float16).tobytes()]
+        for vector in Encoder(name, cache_folder, progress, revision).encode(texts)
+    ]
+
+
+def _stored(states: NDArray[np.float16]) -> bytes:
+    np.save(stored := io.BytesIO(), states)
+    return stored.getvalue()
 
 
 @lru_cache(maxsize=2)
-def _load(folder: Path, fingerprint: str) -> tuple[Any, Any]:
-    import torch
+def _fast_bert(folder: Path, fingerprint: str) -> "FastBert | None":
+    from . import fast_bert
 
-    tokenizer, network = hub.load(folder, "AutoModel")
-    if hub.hardware() == ("cpu", "bfloat16"):
-        for module in network.modules():
-            if type(module) is torch.nn.Linear:
-                _pack(module)
-    return tokenizer, network
+    return fast_bert.FastBert(folder, MAX_TOKENS) if fast_bert.suits(folder) else None
 
 
-def _pack(linear: Any) -> None:
-    """Put the weights in oneDNN's layout once, which torch would otherwise do for every batch."""
-    import torch
+@lru_cache(maxsize=2)
+def _any_network(folder: Path, fingerprint: str) -> "AnyNetwork":
+    from .any_network import AnyNetwork
 
-    packed, bias = torch.ops.mkldnn._reorder_linear_weight(linear.weight.data, _CPU_TOKENS_PER_BATCH), linear.bias
-    linear.forward = lambda states: torch.ops.mkldnn._linear_pointwise(states, packed, bias, "none", [], "")
-
-
-def _run(network: Any, tokens: list[list[int]], padding: int) -> tuple[Any, Any]:
-    import torch
-
-    width = len(tokens[0])
-    ids = torch.tensor([row + [padding] * (width - len(row)) for row in tokens], device=network.device)
-    mask = torch.tensor([[1] * len(row) + [0] * (width - len(row)) for row in tokens], device=network.device)
-    with torch.inference_mode():
-        return network(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states, mask
-
-
-def _means(layers: list[int], states: Any, mask: Any) -> Iterator[bytes]:
-    weights = (mask / mask.sum(1, keepdim=True)).unsqueeze(1)
-    means = np.hstack([(weights @ states[layer].float()).squeeze(1).half().cpu().numpy() for layer in layers])
-    return (vector.tobytes() for vector in means)
-
-
-def _tokens(layers: list[int], states: Any, mask: Any) -> Iterator[bytes]:
-    joined = np.concatenate([states[layer].half().cpu().numpy() for layer in layers], axis=2)
-    for rows, length in zip(joined, mask.sum(1).tolist(), strict=True):
-        np.save(stored := io.BytesIO(), rows[:length])
-        yield stored.getvalue()
+    return AnyNetwork(folder, MAX_TOKENS)

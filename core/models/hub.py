@@ -4,14 +4,18 @@ import hashlib
 import io
 import json
 import os
+import threading
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..base import HateLensError, Progress, quoted, silent
+from ..spread import local_path
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+TOKENIZING = threading.Lock()  # A tokenizer must not be used by two of the app's threads at once.
 
 _SETTINGS = ["*.json", "*.txt", "*.model", "*.spm", "*.codes"]
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
@@ -20,7 +24,7 @@ _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 def local_folder(name: str, revision: str | None = None) -> Path | None:
     """The folder that holds the model, if it needs no download."""
     folder = _stored(name, revision, "config.json")
-    whole = folder and (Path(name).expanduser().is_dir() or any(any(folder.glob(pattern)) for pattern in _WEIGHTS))
+    whole = folder and (local_path(name).is_dir() or any(any(folder.glob(pattern)) for pattern in _WEIGHTS))
     return folder if whole else None
 
 
@@ -65,8 +69,13 @@ def _file_digest(file: Path, modified: int) -> bytes:
         return hashlib.file_digest(content, "sha256").digest()
 
 
-def load(folder: Path, kind: str) -> tuple["PreTrainedTokenizerBase", "PreTrainedModel"]:
-    """The tokenizer, and the model on the best device in the fastest safe precision. `kind` names an Auto class."""
+def load(
+    folder: Path, kind: str, to_train: dict[str, float] | None = None
+) -> tuple["PreTrainedTokenizerBase", "PreTrainedModel"]:
+    """The tokenizer, and the model on the best device in the fastest safe precision. `kind` names an Auto class.
+
+    A model `to_train` has full precision, and those of the given settings that its kind knows.
+    """
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     import transformers
 
@@ -75,7 +84,11 @@ def load(folder: Path, kind: str) -> tuple["PreTrainedTokenizerBase", "PreTraine
     device, dtype = hardware()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        model = getattr(transformers, kind).from_pretrained(folder, dtype=dtype, trust_remote_code=False)
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        config.update({name: value for name, value in (to_train or {}).items() if hasattr(config, name)})
+        model = getattr(transformers, kind).from_pretrained(
+            folder, config=config, dtype="float32" if to_train else dtype, trust_remote_code=False
+        )
     except (OSError, ValueError) as error:
         raise HateLensError(f"The model in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
     return tokenizer, model.to(device).eval()
@@ -94,8 +107,8 @@ def hardware() -> tuple[str, str]:
 
 
 def _stored(name: str, revision: str | None, file: str) -> Path | None:
-    if Path(name).expanduser().is_dir():
-        return Path(name).expanduser()
+    if local_path(name).is_dir():
+        return local_path(name)
     from huggingface_hub import try_to_load_from_cache
 
     try:

@@ -1,4 +1,4 @@
-"""The default model fitted on a frame of rows in one call, for the parts that ask it for an opinion."""
+"""A smoother default model, fitted on a frame of rows in one call, for the parts that ask it for an opinion."""
 
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from .encoder import Encoder
 from .protocol import Array, Setting, TrainingSet
 
 if TYPE_CHECKING:
-    from .default import KernelModel
+    from .default import SmoothModel
 
 MIN_ROWS_PER_LABEL = 2
 
@@ -26,17 +26,17 @@ def can_fit(rows: pd.DataFrame, labels: list[str], least: int = MIN_ROWS_PER_LAB
 
 def fit(
     encoder: Encoder, rows: pd.DataFrame, labels: list[str], groups: Array | None = None, trust: float = 1.0
-) -> "KernelModel":
+) -> "SmoothModel":
     """`rows` has `text`, `language` and `label`. With less trust in the labels, the fit is smoother."""
-    from .default import KernelModel
+    from .default import SmoothModel
 
     positions = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
     groups = np.arange(len(rows)) if groups is None else groups
-    languages = frozenset(map(base_language, rows["language"].unique()))
-    return KernelModel(Setting(lambda: encoder)).fit(
+    languages = list(map(base_language, rows["language"].tolist()))
+    return SmoothModel(Setting(lambda: encoder)).fit(
         TrainingSet(cleaned(rows), positions, len(labels), groups, np.full(len(rows), trust), languages)
     )
 
 
-def predict(model: "KernelModel", rows: pd.DataFrame) -> Array:
+def predict(model: "SmoothModel", rows: pd.DataFrame) -> Array:
     return model.predict_proba(cleaned(rows), list(map(base_language, rows["language"].tolist())))

@@ -1,6 +1,6 @@
-"""Weighted kernel ridge regression, exact for small sets and low-rank for large ones.
+"""Weighted kernel ridge regression with a penalty of 1, exact for small sets and low-rank for large ones.
 
-The kernel is exp(x.y - 1) over unit vectors, plus a linear kernel over sparse features if there are any.
+The kernel is exp(sharpness * (x.y - 1)) over unit vectors, plus a linear kernel over sparse features.
 Both solvers also give each row's score from a fit that saw nothing of the row's group.
 """
 
@@ -13,7 +13,6 @@ from scipy import linalg
 from .calibration import folds
 from .protocol import Array
 
-PENALTY = 0.5
 EXACT_ROWS = 10_000
 LANDMARKS = 3_000
 _BLOCK = 2_000
@@ -22,86 +21,75 @@ _FOLDS = 5
 
 @dataclass(frozen=True)
 class Solution:
+    basis: Array
     coefficients: Array
     """Weights of the kernel between a text and each basis vector."""
-    sparse_coefficients: Array | None
+    linear: Array
+    """Weights of the sparse features."""
     held_out: Array
 
 
-def kernel(vectors: Array, basis: Array) -> Array:
+def kernel(vectors: Array, basis: Array, sharpness: float) -> Array:
     products = vectors @ basis.T
     products -= 1
+    products *= sharpness
     return np.asarray(np.exp(products, out=products))
 
 
-class ExactRidge:
-    def __init__(self, vectors: Array) -> None:
-        self.basis = vectors
-        self._kernel = kernel(vectors, vectors)
-
-    def solve(self, targets: Array, weights: Array, groups: Array, sparse: Any = None) -> Solution:
-        system = self._kernel.copy()
-        if sparse is not None:
-            _add_gram(system, sparse)
-        system[np.diag_indices_from(system)] += PENALTY / weights
-        inverse = linalg.inv(system, overwrite_a=True, check_finite=False, assume_a="pos")
-        dual = inverse @ targets
-
-        # Leaving a group out has a closed form: its residuals are inverse[G, G]^-1 dual[G].
-        residuals = dual / inverse.diagonal()[:, None]
-        order = np.argsort(groups, kind="stable")
-        for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
-            if len(members) > 1:
-                residuals[members] = np.linalg.solve(inverse[np.ix_(members, members)], dual[members])
-        return Solution(dual, None if sparse is None else sparse.T @ dual, targets - residuals)
+def solve(vectors: Array, sparse: Any, targets: Array, weights: Array, groups: Array, sharpness: float) -> Solution:
+    return (exact if len(vectors) <= EXACT_ROWS else low_rank)(vectors, sparse, targets, weights, groups, sharpness)
 
 
-class LowRankRidge:
-    """Nyström features in place of the kernel, so that time and memory grow linearly with the rows."""
+def exact(vectors: Array, sparse: Any, targets: Array, weights: Array, groups: Array, sharpness: float) -> Solution:
+    system = kernel(vectors, vectors, sharpness)
+    _add_gram(system, sparse)
+    system[np.diag_indices_from(system)] += 1 / weights
+    # With system = L L^T, the inverse is R^T R for R = L^-1, and only its blocks on the diagonal are needed.
+    factor = linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+    root, _ = linalg.get_lapack_funcs("trtri", [factor])(factor, lower=True, overwrite_c=True)
+    dual = root.T @ (root @ targets)
 
-    def __init__(self, vectors: Array) -> None:
-        chosen = np.random.default_rng(0).choice(len(vectors), min(LANDMARKS, len(vectors)), replace=False)
-        self.basis = vectors[chosen]
-        values, directions = linalg.eigh(kernel(self.basis, self.basis), driver="evd")
-        kept = values > 1e-4
-        self._whitening = directions[:, kept] / np.sqrt(values[kept])
-        self._features = np.empty((len(vectors), kept.sum()), dtype=np.float32)
-        for start in range(0, len(vectors), _BLOCK):
-            self._features[start : start + _BLOCK] = (
-                kernel(vectors[start : start + _BLOCK], self.basis) @ self._whitening
-            )
-
-    def solve(self, targets: Array, weights: Array, groups: Array, sparse: Any = None) -> Solution:
-        """Solves the full fit and one fit for each fold side by side, as columns of one system."""
-        dense, classes = self._features, targets.shape[1]
-        fold = folds(groups, _FOLDS)
-        seen = np.column_stack([fold != held for held in range(_FOLDS + 1)])
-        row_weights = np.repeat(seen * weights[:, None], classes, axis=1).astype(np.float32)
-        width = dense.shape[1]
-
-        def forward(coefficients: Array) -> Array:
-            scores = dense @ coefficients[:width]
-            return np.asarray(scores if sparse is None else scores + sparse @ coefficients[width:])
-
-        def backward(rows: Array) -> Array:
-            return np.asarray(dense.T @ rows if sparse is None else np.vstack([dense.T @ rows, sparse.T @ rows]))
-
-        # Nyström features are nearly uncorrelated, so scaling by the diagonal is a good preconditioner.
-        diagonal = np.einsum("i,ij,ij->j", weights.astype(np.float32), dense, dense)
-        if sparse is not None:
-            diagonal = np.concatenate([diagonal, sparse.power(2).T @ weights.astype(np.float32)])
-        solution = _conjugate_gradients(
-            lambda direction: backward(row_weights * forward(direction)) + PENALTY * direction,
-            backward(row_weights * np.tile(targets, _FOLDS + 1)),
-            (diagonal + PENALTY)[:, None],
-        )
-        held_out = forward(solution).reshape(len(targets), _FOLDS + 1, classes)[np.arange(len(targets)), fold]
-        full = solution[:, -classes:]
-        return Solution(self._whitening @ full[:width], None if sparse is None else full[width:], held_out)
+    # Leaving a group out has a closed form: its residuals are inverse[G, G]^-1 dual[G].
+    residuals = dual / np.einsum("ij,ij->j", root, root)[:, None]
+    order = np.argsort(groups, kind="stable")
+    for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        if len(members) > 1:
+            residuals[members] = np.linalg.solve((columns := root[:, members]).T @ columns, dual[members])
+    return Solution(vectors, dual, sparse.T @ dual, targets - residuals)
 
 
-def solver(vectors: Array) -> ExactRidge | LowRankRidge:
-    return ExactRidge(vectors) if len(vectors) <= EXACT_ROWS else LowRankRidge(vectors)
+def low_rank(vectors: Array, sparse: Any, targets: Array, weights: Array, groups: Array, sharpness: float) -> Solution:
+    """Nyström features in place of the kernel, so that time and memory grow linearly with the rows.
+
+    Solves the full fit and one fit for each fold side by side, as columns of one system.
+    """
+    basis = vectors[np.random.default_rng(0).choice(len(vectors), min(LANDMARKS, len(vectors)), replace=False)]
+    values, directions = linalg.eigh(kernel(basis, basis, sharpness), driver="evd")
+    whitening = directions[:, values > 1e-4] / np.sqrt(values[values > 1e-4])
+    width, classes, fold = whitening.shape[1], targets.shape[1], folds(groups, _FOLDS)
+    dense = np.empty((len(vectors), width), dtype=np.float32)
+    for start in range(0, len(vectors), _BLOCK):
+        dense[start : start + _BLOCK] = kernel(vectors[start : start + _BLOCK], basis, sharpness) @ whitening
+    seen = np.column_stack([fold != held for held in range(_FOLDS + 1)])
+    row_weights = np.repeat(seen * weights[:, None], classes, axis=1).astype(np.float32)
+
+    def forward(coefficients: Array) -> Array:
+        return np.asarray(dense @ coefficients[:width] + sparse @ coefficients[width:])
+
+    def backward(rows: Array) -> Array:
+        return np.vstack([(rows.T @ dense).T, sparse.T @ rows])
+
+    # Nyström features are nearly uncorrelated, so scaling by the diagonal is a good preconditioner.
+    weights = weights.astype(np.float32)
+    diagonal = np.concatenate([np.einsum("i,ij,ij->j", weights, dense, dense), sparse.power(2).T @ weights])
+    solution = _conjugate_gradients(
+        lambda direction: backward(row_weights * forward(direction)) + direction,
+        backward(row_weights * np.tile(targets, _FOLDS + 1)),
+        (diagonal + 1)[:, None],
+    )
+    held_out = forward(solution).reshape(len(targets), _FOLDS + 1, classes)[np.arange(len(targets)), fold]
+    full = solution[:, -classes:]
+    return Solution(basis, whitening @ full[:width], full[width:], held_out)
 
 
 def _add_gram(system: Array, sparse: Any) -> None:

@@ -1,25 +1,30 @@
 """A fitted model with all that it needs to label raw text, and its folder: JSON and safetensors, never pickle."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import platformdirs
+from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from ..base import HateLensError, Progress, quoted, silent
 from ..registry import MODELS
-from ..specs import HeadSpec
+from ..specs import ModelSpec
+from ..spread import local_path
 from ..text.cleaning import clean
 from ..text.languages import base_language, detect_language, language_tag
 from .encoder import Encoder
-from .protocol import Array, Classifier, Setting
+from .protocol import Array, Classifier, Setting, State
+from .upgrades import upgraded
 
-FORMAT = 1
+FORMAT = 2
+BUNDLED_ENCODER = "encoder"
 
 
 @dataclass(frozen=True)
@@ -31,15 +36,18 @@ class Recipe:
     encoder: str | None
     encoder_revision: str | None
     head: dict[str, Any]
+    tuning: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Predictor:
     recipe: Recipe
     classifier: Classifier
+    encoder: Callable[[], Encoder]
 
-    def predict(self, texts: Sequence[str], language: str | None = None) -> pd.DataFrame:
+    def predict(self, texts: str | Sequence[str], language: str | None = None) -> pd.DataFrame:
         """A blank text gets no prediction."""
+        texts = [texts] if isinstance(texts, str) else list(texts)
         recipe, tag = self.recipe, language and language_tag(language)
         languages = [tag or detect_language(text) for text in texts]
         filled = [i for i, text in enumerate(texts) if text.strip()]
@@ -63,22 +71,39 @@ class Predictor:
         (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path, cache_folder: Path, progress: Progress = silent) -> "Predictor":
-        if not (folder / "model.json").is_file():
-            raise HateLensError(f"The saved model in {folder} is missing; train the run again.")
-        description = json.loads((folder / "model.json").read_text(encoding="utf-8"))
-        recipe = Recipe(**description["recipe"])
+    def load(cls, folder: str | Path, cache_folder: Path | None = None, progress: Progress = silent) -> "Predictor":
+        """Outside a workspace, texts are cached in the user's cache folder."""
+        cache_folder = cache_folder or platformdirs.user_cache_path("hatelens", appauthor=False) / "cache"
+        recipe, state = read_model(local_path(folder))
 
+        @cache
         def encoder() -> Encoder:
-            found = Encoder(str(recipe.encoder), cache_folder, progress, recipe.encoder_revision)
+            own = local_path(folder) / BUNDLED_ENCODER
+            found = Encoder(
+                str(own if own.is_dir() else recipe.encoder), cache_folder, progress, recipe.encoder_revision
+            )
             if found.fingerprint != recipe.encoder_revision:
                 raise HateLensError(
                     f"The encoder {quoted([recipe.encoder])} has changed since this run; train the run again."
                 )
             return found
 
-        classifier = MODELS[recipe.model].create(Setting(encoder, recipe.model, HeadSpec(**recipe.head)))
-        return cls(recipe, classifier.restore((description["state"], load_file(folder / "model.safetensors"))))
+        spec = ModelSpec(model=recipe.model, head=recipe.head, tuning=recipe.tuning)
+        return cls(recipe, MODELS[recipe.model].create(Setting(encoder, spec)).restore(state), encoder)
+
+
+def read_model(folder: Path) -> tuple[Recipe, State]:
+    if not (folder / "model.json").is_file():
+        raise HateLensError(f"There is no saved model in {folder}: it has no model.json.")
+    try:
+        description = json.loads((folder / "model.json").read_text(encoding="utf-8"))
+        if description["format"] > FORMAT:
+            raise HateLensError(f"The model in {folder} was saved by a newer HateLens; upgrade HateLens to use it.")
+        return Recipe(**description["recipe"]), upgraded(description, load_file(folder / "model.safetensors"))
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise HateLensError(
+            f"The saved model in {folder} is damaged; copy it again, or train the run again."
+        ) from error
 
 
 @lru_cache(maxsize=3)

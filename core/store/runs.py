@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -58,6 +58,8 @@ class Summary:
     evaluations: list[Evaluation]
     notes: list[str]
     versions: dict[str, str]
+    curves: list[dict[str, float]] = field(default_factory=list, kw_only=True)
+    """For a network, its losses at each epoch of each seed."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ def delete_run(store: Store, name: str) -> None:
 def run_rows(store: Store, run: Run, role: str) -> "pd.DataFrame":
     """The rows as the run saw them. The role is `train`, `shot` or `test`."""
     query = "SELECT row_id AS row, corpus, source_id AS id, language, text, label, family, seed FROM run_rows"
-    return store.frame(f"{query} WHERE run_id = ? AND role = ? ORDER BY row_id", [run.id, role])
+    return store.frame(f"{query} WHERE run_id = ? AND role = ? ORDER BY row_id, seed", [run.id, role])
 
 
 def run_predictions(store: Store, run: Run, model: str | None = None) -> "pd.DataFrame":
@@ -142,7 +144,8 @@ def run_predictions(store: Store, run: Run, model: str | None = None) -> "pd.Dat
     for seed, stored in store.execute(query, [run.id, model or run.spec.model]):
         chances = np.frombuffer(stored, "<f4").reshape(-1, len(run.labels))
         columns = {f"p_{label}": chances[:, i] for i, label in enumerate(run.labels)}
-        parts.append(rows.assign(seed=seed, prediction=np.array(run.labels)[chances.argmax(axis=1)], **columns))
+        answered = rows.assign(seed=seed, prediction=np.array(run.labels)[chances.argmax(axis=1)], **columns)
+        parts.append(answered[~np.isnan(chances[:, 0])])  # Seeds that deal anew differ in their test rows.
     if not parts:
         raise HateLensError(
             f"The run {quoted([run.name])} has no test predictions{f' from {quoted([model])}' if model else ''}."

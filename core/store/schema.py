@@ -175,4 +175,27 @@ MIGRATIONS: list[str] = [
         created_at REAL NOT NULL
     );
     """,
+    """
+    CREATE TABLE cells (
+        key TEXT PRIMARY KEY,             -- a digest of a run's settings and the state of its corpora
+        summary TEXT NOT NULL,            -- JSON: scores and notes
+        answers TEXT NOT NULL             -- JSON: each seed's answer for each test row
+    );
+
+    CREATE TABLE grids (
+        name TEXT PRIMARY KEY,
+        spec TEXT NOT NULL,
+        keys TEXT NOT NULL,               -- JSON: of its cells, in order
+        created_at REAL NOT NULL
+    );
+
+    CREATE TABLE reproduced (
+        name TEXT NOT NULL,               -- of a table or figure of the papers
+        scale TEXT NOT NULL,
+        line TEXT NOT NULL,
+        ours TEXT NOT NULL,               -- by the paper's method, or by the default model
+        figure TEXT NOT NULL,             -- JSON
+        PRIMARY KEY (name, scale, line, ours)
+    );
+    """,
 ]

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from core import HateLensError
 from core.models import hub
-from core.models.encoder import Encoder, batches_by_length
+from core.models.batches import batches_by_length
+from core.models.encoder import Encoder
 from core.registry import DEFAULT_ENCODER
 from tests.support import stand_in_server
 
@@ -43,7 +44,9 @@ def test_the_tuned_path_agrees_with_plain_fp32_alone_and_in_a_batch(real_workspa
         with torch.no_grad():
             states = network(**tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states
         exact = torch.cat([states[layer][0].mean(0) for layer in (6, 8, 10, 12)]).numpy()
-        for ours in (vector, Encoder(DEFAULT_ENCODER, tmp_path / "alone").encode([text])[0]):
+        alone = Encoder(DEFAULT_ENCODER, tmp_path / "alone").encode([text])[0]
+        np.testing.assert_allclose(alone, vector, atol=0.03)
+        for ours in (vector, alone):
             assert ours @ exact / np.linalg.norm(ours) / np.linalg.norm(exact) > 0.999
 
 

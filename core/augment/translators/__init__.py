@@ -44,21 +44,24 @@ class Translator:
         framed = [_unframe(text) if keep_addresses else ("", " ".join(text.split()), "") for text in texts]
         wanted = [body for _, body, _ in framed if any(map(str.isalpha, body))]
         cache = Cache(self._cache_file, self.engine.scope(source, target))
-        missing, done = cache.missing(wanted), 0
+        found = dict(cache.get(set(wanted)))
+        missing, done = [text for text in dict.fromkeys(wanted) if text not in found], 0
         for batch in self.engine.translate(missing, source, target) if missing else ():
-            cache.put(
-                {
-                    text: " ".join(result.split()).encode()
-                    for text, result in batch.items()
-                    if result and any(map(str.isalpha, result))
-                }
-            )
+            fresh = {
+                text: " ".join(result.split()).encode()
+                for text, result in batch.items()
+                if result and any(map(str.isalpha, result))
+            }
+            cache.put(fresh)
+            found |= fresh
             self._progress(
                 f"Translating {language_name(source)} into {language_name(target)}",
                 (done := done + len(batch)) / len(missing),
             )
-        found = {text: stored.decode() for text, stored in cache.get(set(wanted))}
-        return [f"{before} {found[body]} {after}".strip() if body in found else None for before, body, after in framed]
+        return [
+            f"{before} {found[body].decode()} {after}".strip() if body in found else None
+            for before, body, after in framed
+        ]
 
 
 def _unframe(text: str) -> tuple[str, str, str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...base import HateLensError, Progress
 from ...models import hub
-from ...models.encoder import batches_by_length
+from ...models.batches import batches_by_length
 from ...specs import TranslatorSpec
 from ...text.languages import language_name
 

@@ -8,6 +8,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from .. import hub
+
 Pool = Callable[[Tensor, Tensor], Tensor]
 """From states and a mask to one vector for each text."""
 
@@ -48,15 +50,25 @@ class BiLstm(nn.Module):
     def __init__(self, width: int, size: int, depth: int, dropout: float) -> None:
         super().__init__()
         self.dropout = nn.Dropout(dropout)
-        self.lstm = nn.LSTM(width, size, depth, batch_first=True, bidirectional=True, dropout=dropout * (depth > 1))
+        self.lstm = nn.LSTM(width, size, depth, batch_first=True, bidirectional=True)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        packed = nn.utils.rnn.pack_padded_sequence(
-            states, mask.sum((1, 2)).cpu(), batch_first=True, enforce_sorted=False
-        )
-        _, (last, _) = self.lstm(packed)
-        both: Tensor = self.dropout(torch.cat([last[-2], last[-1]], dim=1))
+        # A direction at a time, with the padding last in both: packed sequences would miss the CPU's fast kernel.
+        texts, steps = torch.arange(len(states), device=states.device), torch.arange(states.shape[1]).to(states.device)
+        last = mask.sum((1, 2)) - 1
+        turned = texts[:, None], (last[:, None] - steps).clamp(min=0)
+        for layer in range(self.lstm.num_layers):
+            ahead, back = self._run(states, 2 * layer), self._run(states[turned], 2 * layer + 1)
+            if layer + 1 < self.lstm.num_layers:
+                states = self.dropout(torch.cat([ahead, back[turned]], dim=2))
+        both: Tensor = self.dropout(torch.cat([ahead[texts, last], back[texts, last]], dim=1)).float()
         return both
+
+    def _run(self, states: Tensor, direction: int) -> Tensor:
+        kind = torch.bfloat16 if self.training and hub.hardware() == ("cpu", "bfloat16") else torch.float32
+        weights = [weight.to(kind) for weight in self.lstm.all_weights[direction]]
+        start = states.new_zeros(1, len(states), self.lstm.hidden_size, dtype=kind)
+        return torch.lstm(states.to(kind), (start, start), weights, True, 1, 0.0, self.training, False, True)[0]
 
 
 class ChannelScores(nn.Module):
