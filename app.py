@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.widgets.server import server_options
 from pages.widgets.shell import PAGES, show
 
 
@@ -10,4 +11,4 @@ def main() -> None:
 
 
 # A callable entry keeps Streamlit from serving the files in pages/ on their own, past this file.
-app = st.App(main)
+app = st.App(main, **server_options())

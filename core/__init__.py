@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from .base import HateLensError
 
 if TYPE_CHECKING:
-    from .workspace import Decision, RowFilter, Workspace
+    from .workspace import Decision, RowFilter, Workspace, load_model
 
-__all__ = ["Decision", "HateLensError", "RowFilter", "Workspace"]
+__all__ = ["Decision", "HateLensError", "RowFilter", "Workspace", "load_model"]
 
 
 def __getattr__(name: str) -> Any:

@@ -9,6 +9,8 @@ from typing import Literal
 ROOT = Path(__file__).resolve().parent.parent
 ASSETS = ROOT / "assets"
 
+MIRROR_VARIABLE = "HATELENS_MIRROR"
+
 HATE = "hate"
 NOT_HATE = "not_hate"
 

@@ -23,6 +23,8 @@ from .store.settings import load_settings
 Task = Callable[[Any, Path, Progress], Any]
 """A function at the top of a module in `core`. It takes a payload, a cache folder and a progress callback."""
 
+CONNECT_SECONDS = 10.0
+
 _copies: ContextVar[dict[str, Path] | None] = ContextVar("copies", default=None)
 _one_task = threading.Lock()  # torch has one random generator for all threads, and uses every core itself.
 
@@ -97,7 +99,7 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise HateLensError("A scheduler needs Dask; install it with `pip install 'hatelens[dask]'`.") from None
     try:
-        return Client(address, timeout=10, set_as_default=False)
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise HateLensError(f"No Dask scheduler answers at {quoted([address])}.") from error
 

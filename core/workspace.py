@@ -1,13 +1,11 @@
 """The public door. One folder holds one SQLite file, the caches and the saved models."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import pandas as pd
-import platformdirs
 
 from .analysis import clusters, maps, shift
 from .augment import sets
@@ -15,24 +13,35 @@ from .corpora import deriving, fetching, importing
 from .corpora.export import corpus_table, export
 from .corpora.profile import profile
 from .corpora.sample import add_samples
-from .experiments import comparing, grids, predicting, training
+from .experiments import answers, comparing, explaining, grids, portable, predicting, scoring_files, training
+from .experiments.hatecheck import hatecheck, stored_hatecheck
 from .jobs import queue as job_queue
 from .jobs.tasks import augment_and_flag
+from .models.saved import Predictor
 from .papers import reproducing
 from .review import cards, decisions, previews, queues, risk
 from .review.agreement import agreement, method_report
 from .review.audit import audit
-from .store import cache, cells
+from .review.reported import report_texts
+from .specs import Settings, Spec
+from .store import backups, cache, cells
 from .store import corpora as stored_corpora
 from .store import decisions as log
 from .store import rows as stored_rows
 from .store import runs as stored_runs
-from .store.database import Store
+from .store.database import Store, workspace_folder
 from .store.decisions import Decision
 from .store.rows import RowFilter
+from .store.settings import change_settings, load_settings
 from .text.lexicon import load_lexicon, save_lexicon
 
-__all__ = ["Decision", "RowFilter", "Workspace"]
+if TYPE_CHECKING:
+    from .charts.reports import Result
+
+__all__ = ["Decision", "RowFilter", "Workspace", "load_model"]
+
+load_model = Predictor.load
+"""An exported model, for use outside any workspace."""
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -43,6 +52,9 @@ def _method(function: Callable[Concatenate[Store, P], R]) -> Callable[Concatenat
 
     @wraps(function)
     def method(workspace: "Workspace", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        for argument in (*args, *kwargs.values()):
+            if isinstance(argument, Spec):
+                workspace.guard(argument)
         return function(workspace.store, *args, **kwargs)
 
     return method
@@ -54,11 +66,9 @@ class Workspace:
     Methods that take a spec do the work before they return; `submit` does the same work as a background job.
     """
 
-    def __init__(self, folder: str | Path | None = None) -> None:
-        folder = (
-            folder or os.environ.get("HATELENS_WORKSPACE") or platformdirs.user_data_dir("hatelens", appauthor=False)
-        )
-        self.folder = Path(folder).expanduser().resolve()
+    def __init__(self, folder: str | Path | None = None, guard: Callable[[Spec], None] = lambda spec: None) -> None:
+        """`guard` sees every spec first, and may refuse it."""
+        self.folder, self.guard = workspace_folder(folder), guard
         self.store = Store(self.folder, on_create=add_samples)
 
     import_corpus = _method(importing.import_corpus)
@@ -79,6 +89,7 @@ class Workspace:
 
     augment = _method(augment_and_flag)
     translate = _method(sets.translate)
+    translate_text = _method(sets.translate_text)
     preview = _method(previews.preview)
     sweep = _method(previews.sweep)
     flag = _method(risk.flag_set)
@@ -117,8 +128,18 @@ class Workspace:
     retraining = _method(comparing.retraining)
     compare_runs = _method(comparing.compare_runs)
     predict = _method(predicting.predict)
-    warm_up = _method(predicting.warm_up)
-    predict_file = _method(predicting.predict_file)
+    warm_up = _method(explaining.warm_up)
+    read = _method(explaining.read)
+    explain = _method(explaining.explain)
+    likeness = _method(explaining.likeness)
+    predict_file = _method(scoring_files.predict_file)
+    choose_threshold = _method(predicting.choose_threshold)
+    told_the_share = _method(answers.told_the_share)
+    report_texts = _method(report_texts)
+    hatecheck = _method(hatecheck)
+    stored_hatecheck = _method(stored_hatecheck)
+    export_model = _method(portable.export_model)
+    import_model = _method(portable.import_model)
 
     plan_grid = _method(grids.plan_grid)
     run_grid = _method(grids.run_grid)
@@ -129,6 +150,7 @@ class Workspace:
     reproduce = _method(reproducing.reproduce)
     reproductions = _method(reproducing.reproductions)
 
+    backup = _method(backups.backup)
     cache_sizes = _method(cache.cache_sizes)
     clear_cache = _method(cache.clear_cache)
 
@@ -141,6 +163,7 @@ class Workspace:
     run_sides = _method(shift.run_sides)
     compare_corpora = _method(shift.compare)
 
+    check = _method(job_queue.check)
     submit = _method(job_queue.submit)
     job = _method(job_queue.get_job)
     jobs = _method(job_queue.list_jobs)
@@ -158,3 +181,22 @@ class Workspace:
 
     def set_word_lists(self, language: str, lists: dict[str, Any]) -> None:
         save_lexicon(language, self.folder, lists)
+
+    def settings(self) -> Settings:
+        return load_settings(self.folder)
+
+    def change_settings(self, **changes: Any) -> None:
+        self.guard(Settings(**changes))
+        change_settings(self.folder, changes)
+
+    def write_report(self, result: "Result", out: str | Path) -> None:
+        """A run, a grid or reproductions as a table, as LaTeX or as one HTML page, by the ending of `out`."""
+        from .charts.reports import write_report
+
+        write_report(self.store, result, out)
+
+    @classmethod
+    def restore(cls, backup: str | Path, folder: str | Path | None = None) -> "Workspace":
+        """A backup as a new workspace."""
+        backups.restore(Path(backup).expanduser(), workspace_folder(folder))
+        return cls(folder)

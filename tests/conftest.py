@@ -51,6 +51,8 @@ def no_settings_from_outside(monkeypatch, tmp_path):
     monkeypatch.setenv("HATELENS_WORKSPACE", str(tmp_path / "workspace"))
     for name in ("HATELENS_MIRROR", "HATELENS_ENCODER", "LIBRETRANSLATE_API_KEY"):
         monkeypatch.delenv(name, raising=False)
+    for name in ("SCHEDULER", "CACHE_GB", "TEAM", "API_TOKEN"):
+        monkeypatch.delenv(f"HATELENS_{name}", raising=False)
 
 
 @pytest.fixture

@@ -96,12 +96,63 @@ def stand_in_server(respond):
             server.shutdown()
 
 
-@contextmanager
-def running_app(folder, command=(sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))):
-    """The app on a free port. Gives its address and its process."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+def answers(address):
+    with suppress(OSError), urllib.request.urlopen(address):
+        return True
+    return False
+
+
+def team_file(folder, app, provider):
+    (path := folder / "team.toml").write_text(f"""
+        researchers = ["researcher@example.org"]
+        annotators = ["annotator@example.org"]
+        allow = ["lab/allowed"]
+        [auth]
+        redirect_uri = "{app}/oauth2callback"
+        cookie_secret = "{"for the tests only " * 3}"
+        client_id = "hatelens"
+        client_secret = "for the tests only"
+        server_metadata_url = "{provider}/.well-known/openid-configuration"
+    """)
+    return path
+
+
+@contextmanager
+def dask_cluster(folder):
+    """A scheduler and two worker processes on loopback. Gives a client, the workers' folders and their processes."""
+    from distributed import Client
+
+    address, folders = f"tcp://127.0.0.1:{free_port()}", [folder / name for name in "ab"]
+    lines = [["scheduler", "--port", address.rpartition(":")[2]]]
+    lines += [["worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", own] for own in folders]
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    settings = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-m", "dask", *line, *local], cwd=folder, env=settings, stderr=subprocess.DEVNULL
+        )
+        for line in lines
+    ]
+    try:
+        with Client(address, timeout=90, set_as_default=False) as client:
+            client.wait_for_workers(2, 90)
+            yield client, folders, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def running_app(folder, command=(sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")), port=None):
+    """The app on a free port. Gives its address and its process."""
+    port = port or free_port()
     settings = {
         "HATELENS_WORKSPACE": str(folder),
         "STREAMLIT_SERVER_PORT": str(port),
@@ -109,15 +160,13 @@ def running_app(folder, command=(sys.executable, "-m", "streamlit", "run", str(R
     }
     address = f"http://127.0.0.1:{port}"
 
-    def answers():
+    def ready():
         assert server.poll() is None, "the app stopped"
-        with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health"):
-            return True
-        return False
+        return answers(f"{address}/_stcore/health")
 
     with subprocess.Popen(command, env=os.environ | settings, cwd=folder.parent, stdout=subprocess.DEVNULL) as server:
         try:
-            until(answers)
+            until(ready)
             yield address, server
         finally:
             server.kill()

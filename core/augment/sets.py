@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..base import HateLensError, Progress, counted, listed_counts, quoted, silent
 from ..corpora.table import MAX_ROWS
-from ..specs import AugmentSpec, MethodSpec, TranslateSpec
+from ..specs import AugmentSpec, MethodSpec, TranslateSpec, TranslatorSpec
 from ..store.corpora import Corpus, Kind, create_corpus, get_corpus, require_free_name
 from ..store.database import Store
 from ..store.rows import add_rows, load_rows, records, usable
@@ -148,6 +148,12 @@ def translate(store: Store, spec: TranslateSpec, progress: Progress = silent) ->
     )
     made = pd.DataFrame({"parent": done.index, "text": done.tolist()}).reindex(columns=_COLUMNS)
     return save_set(store, Draft(spec, corpus, rows.loc[done.index].reset_index(drop=True), made, report))
+
+
+def translate_text(store: Store, text: str, source: str, target: str, spec: TranslatorSpec) -> str:
+    if (result := Translator(spec, store.cache_folder).translate([text], source, target)[0]) is None:
+        raise HateLensError("This text could not be translated.")
+    return result
 
 
 def save_set(store: Store, draft: Draft, flags: pd.DataFrame | None = None) -> SetReport:

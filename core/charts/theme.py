@@ -14,7 +14,7 @@ HATE_COLOUR, NOT_HATE_COLOUR, GREY = "#D55E00", "#0072B2", "#8A939E"
 ACCENT = "#00897B"
 _OTHERS = ["#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#8C6BB1", "#B5A800", "#8C564B", "#44AA99", "#882255", "#6677DD"]
 _FIXED = {HATE: HATE_COLOUR, NOT_HATE: NOT_HATE_COLOUR, "wrong": HATE_COLOUR, "right": NOT_HATE_COLOUR}
-_FIXED |= dict.fromkeys(("unlabelled", "not tested"), GREY)
+_FIXED |= dict.fromkeys(("unlabelled", "not tested", "Published"), GREY)
 
 
 def colours(values: Iterable[str]) -> dict[str, str]:
@@ -38,12 +38,13 @@ def figure(x_title: str, y_title: str, height: int = 320) -> go.Figure:
     return go.Figure(layout=layout)
 
 
+def chart_html(chart: go.Figure, *, with_library: bool) -> str:
+    return str(chart.to_html(full_html=False, include_plotlyjs=with_library, config={"displaylogo": False}))
+
+
 def to_html(figures: Iterable[go.Figure]) -> str:
     """One page that needs no network."""
-    parts = (
-        chart.to_html(full_html=False, include_plotlyjs=position == 0, config={"displaylogo": False})
-        for position, chart in enumerate(figures)
-    )
+    parts = (chart_html(chart, with_library=not position) for position, chart in enumerate(figures))
     return f'<!doctype html><meta charset="utf-8"><title>HateLens charts</title>{"".join(parts)}'
 
 

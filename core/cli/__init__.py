@@ -1,20 +1,19 @@
 """The command line. A command turns its options into a spec, calls the workspace and prints the result."""
 
 import io
-import sqlite3
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..base import HateLensError
-from . import analysis, augment, corpora, review, runs, server
-from .common import settings
+from ..base import explained
+from . import analysis, augment, corpora, experiments, predictions, review, runs, server, upkeep
+from .common import Scheduler, settings
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("app")(server.serve)
-for module in (corpora, augment, review, runs, analysis):
+for module in (corpora, augment, review, runs, experiments, predictions, analysis, upkeep):
     app.add_typer(module.commands)
 
 
@@ -24,14 +23,16 @@ def start(
     workspace: Annotated[
         Path | None, typer.Option(envvar="HATELENS_WORKSPACE", help="By default, in your data folder.")
     ] = None,
+    scheduler: Scheduler = None,
     host: server.Host = "127.0.0.1",
     port: server.Port = None,
     no_browser: server.NoBrowser = False,
+    team: server.TeamFile = None,
 ) -> None:
     """Hate-speech detection in languages with few labels. With no command, opens the app."""
     settings.folder = workspace
     if context.invoked_subcommand is None:
-        server.serve(host, port, no_browser)
+        server.serve(host, port, no_browser, team)
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -41,6 +42,8 @@ def main(arguments: list[str] | None = None) -> int:
         return app(arguments, prog_name="hatelens", standalone_mode=False) or 0
     except typer.Abort:
         return 130
-    except (HateLensError, sqlite3.OperationalError, typer.TyperException) as error:
-        print(" ".join(getattr(error, "format_message", error.__str__)().split()), file=sys.stderr)
+    except Exception as error:
+        if not (message := error.format_message() if isinstance(error, typer.TyperException) else explained(error)):
+            raise
+        print(" ".join(message.split()), file=sys.stderr)
         return 2

@@ -1,6 +1,7 @@
 """What the commands share: the workspace, the progress bar and the two ways to print."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,9 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..base import Progress
+from ..base import HateLensError, Progress, quoted
 
 if TYPE_CHECKING:
+    from ..specs import Spec
     from ..workspace import Workspace
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -23,6 +25,20 @@ NoHeader = Annotated[bool, typer.Option("--no-header", help="The first line is d
 Encoding = Annotated[str | None, typer.Option(help="By default, detected.")]
 TextColumn = Annotated[
     str | None, typer.Option(metavar="COL", help="A name, or a position from 1. By default, recognised.")
+]
+
+
+Report = Annotated[Path | None, typer.Option(help="Write the results to this .csv, .xlsx, .tex, .md or .html file.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only count the runs and estimate the time.")]
+
+
+def _use_scheduler(address: str | None) -> None:
+    if address:
+        os.environ["HATELENS_SCHEDULER"] = address  # A job's process inherits it.
+
+
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", callback=_use_scheduler, help="Compute on this Dask cluster.")
 ]
 
 
@@ -45,6 +61,26 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def pairs(option: str, entries: Iterable[str] | None) -> Iterator[tuple[str, str]]:
+    for entry in entries or ():
+        if "=" not in entry:
+            raise HateLensError(f"{option} takes NAME=VALUE, and not {quoted([entry])}.")
+        name, _, value = entry.partition("=")
+        yield name.strip(), value.strip()
+
+
+def as_job(opened: "Workspace", spec: "Spec") -> None:
+    """So that it outlives a closed terminal. Ctrl-C cancels it."""
+    job = opened.submit(spec)
+    try:
+        with progress_bar() as progress:
+            opened.wait(job.id, progress)
+    except KeyboardInterrupt:
+        opened.cancel(job.id)
+        raise
+    opened.dismiss(job.id)
+
+
 def header(no_header: bool) -> bool | None:
     return False if no_header else None
 
@@ -64,6 +100,21 @@ def progress_bar() -> Iterator[Progress]:
             bar.update(share - bar.n)
 
         yield report
+
+
+class SeveralValues(typer.core.TyperCommand):
+    """Lets `--train a b` mean `--train a --train b`."""
+
+    def parse_args(self, ctx, args):  # type: ignore[no-untyped-def]
+        spread: list[str] = []
+        option = None
+        for argument in args:
+            if argument.startswith("-"):
+                option = argument.partition("=")[0] if argument.partition("=")[0] in ("--train", "--test") else None
+            elif option and spread[-1] != option:
+                spread.append(option)
+            spread.append(argument)
+        return super().parse_args(ctx, spread)
 
 
 def show(result: object, as_json: bool, *lines: str) -> None:

@@ -1,7 +1,8 @@
-"""Commands for training, results, predictions and jobs."""
+"""Commands for training one run, and for its results."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,55 +10,47 @@ from .. import specs
 from ..base import counted
 from ..registry import MODELS
 from ..text.cleaning import PRESETS
-from .common import (
-    Encoder,
-    Encoding,
-    Json,
-    NoHeader,
-    Out,
-    TextColumn,
-    given,
-    header,
-    progress_bar,
-    show,
-    table,
-    workspace,
-)
+from .common import Encoder, Json, Report, Scheduler, SeveralValues, as_job, given, pairs, show, table, workspace
 
 if TYPE_CHECKING:
     from ..store.runs import Run
-    from ..workspace import Workspace
 
 commands = typer.Typer()
 
-
-class _SeveralValues(typer.core.TyperCommand):
-    """Lets `--train a b` mean `--train a --train b`."""
-
-    def parse_args(self, ctx, args):  # type: ignore[no-untyped-def]
-        spread: list[str] = []
-        option = None
-        for argument in args:
-            if argument.startswith("-"):
-                option = argument.partition("=")[0] if argument.partition("=")[0] in ("--train", "--test") else None
-            elif option and spread[-1] != option:
-                spread.append(option)
-            spread.append(argument)
-        return super().parse_args(ctx, spread)
+Train = Annotated[list[str] | None, typer.Option(metavar="NAME...", help="Corpora and sets of variants to train on.")]
+Test = Annotated[list[str] | None, typer.Option(metavar="NAME...", help="By default, their own test splits.")]
+Model = Annotated[str | None, typer.Option(help=", ".join(MODELS))]
+Seeds = Annotated[int | None, typer.Option(help="By default ten where a seed matters and the model is cheap.")]
+SpecFile = Annotated[Path | None, typer.Option("--spec", help="Take the settings from this JSON file.")]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="FIELD=VALUE", help="Any setting of a run, such as size=250 or tuning.rate=1e-4."),
+]
 
 
-@commands.command(cls=_SeveralValues)
+def setting_value(field: str, text: str) -> Any:
+    """The spec turns the text into a number or a truth value where it takes one."""
+    if field in ("train", "test"):
+        return text.split("+")
+    return None if text == "none" and field != "cleaning" else text
+
+
+def more_settings(entries: list[str] | None) -> dict[str, Any]:
+    return {field: setting_value(field, value) for field, value in pairs("--set", entries)}
+
+
+@commands.command(cls=SeveralValues)
 def train(
-    name: Annotated[str, typer.Option(metavar="RUN")],
-    train: Annotated[list[str], typer.Option(metavar="NAME...", help="Corpora and sets of variants to train on.")],
-    test: Annotated[
-        list[str] | None, typer.Option(metavar="NAME...", help="By default, their own test splits.")
+    name: Annotated[str | None, typer.Option(metavar="RUN")] = None,
+    train: Train = None,
+    test: Test = None,
+    model: Model = None,
+    shots: Annotated[
+        str | None, typer.Option(metavar="N|P%", help="Rows to add from each test corpus's training split.")
     ] = None,
-    model: Annotated[str, typer.Option(help=", ".join(MODELS))] = "default",
-    shots: Annotated[int, typer.Option(help="Rows to add from each test corpus's training split.")] = 0,
-    seeds: Annotated[int, typer.Option(help="How many times to draw the shots, or train a head.")] = 1,
-    variants: Annotated[str, typer.Option(metavar="all|unflagged|reviewed")] = "all",
-    cleaning: Annotated[str, typer.Option(metavar="|".join(PRESETS))] = "default",
+    seeds: Seeds = None,
+    variants: Annotated[str | None, typer.Option(metavar="all|unflagged|reviewed")] = None,
+    cleaning: Annotated[str | None, typer.Option(metavar="|".join(PRESETS))] = None,
     on_dev: Annotated[bool, typer.Option("--on-dev", help="Test on dev rows, to choose settings.")] = False,
     keep_overlap: Annotated[
         bool, typer.Option("--keep-overlap", help="Keep training rows whose text is also tested.")
@@ -65,24 +58,31 @@ def train(
     encoder: Encoder = None,
     layers: Annotated[str | None, typer.Option(help="For a head: middle, first, last, last4 or a number.")] = None,
     preset: Annotated[str | None, typer.Option(help="For a head: A to L, from the AXEL paper's table 6.")] = None,
-    epochs: Annotated[int | None, typer.Option(help="For a head: the most epochs.")] = None,
+    epochs: Annotated[int | None, typer.Option(help="For a head or fine-tuning: the most epochs.")] = None,
+    vectors: Annotated[list[str] | None, typer.Option(metavar="[TAG=]FILE", help="GloVe or fastText, as text.")] = None,
+    settings: Set = None,
+    spec_file: SpecFile = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Train a model, and test it beside the baselines."""
-    head = specs.HeadSpec(**given(layers=layers, preset=preset, epochs=epochs))
-    rows = given(
-        test=test, shots=shots, variants=variants, keep_overlap=keep_overlap, test_split="dev" if on_dev else None
+    options = given(name=name, train=train, test=test, model=model, seeds=seeds, variants=variants, cleaning=cleaning)
+    options |= given(
+        encoder=encoder, vectors=vectors, keep_overlap=keep_overlap or None, test_split="dev" if on_dev else None
     )
-    fitting = given(model=model, head=head, seeds=seeds, cleaning=cleaning, encoder=encoder)
-    run = _train(workspace(), specs.TrainSpec(name=name, train=train, **rows, **fitting))
+    options |= {"shot_percent": shots[:-1]} if shots and shots.endswith("%") else given(shots=shots)
+    spec = specs.TrainSpec.from_file(spec_file, **options) if spec_file else specs.TrainSpec(**options)
+    parts = {"head.layers": layers, "head.preset": preset, f"{MODELS[spec.model].settings or 'head'}.epochs": epochs}
+    as_job(opened := workspace(), spec := spec.changed(**given(**parts) | more_settings(settings)))
+    run = opened.run(spec.name)
     show(run, as_json, *_run_lines(run))
 
 
 @commands.command()
 def retrain(run: str, as_json: Json = False) -> None:
     """Do a run again on today's labels, and show what changed."""
-    opened = workspace()
-    compare(run, _train(opened, opened.retraining(run)).name, as_json)
+    as_job(opened := workspace(), spec := opened.retraining(run))
+    compare(run, spec.name, as_json)
 
 
 @commands.command()
@@ -93,64 +93,38 @@ def compare(before: str, after: str, as_json: Json = False) -> None:
 
 
 @commands.command()
-def results(run: str, as_json: Json = False) -> None:
-    """Show a finished run."""
-    found = workspace().run(run)
-    show(found, as_json, *_run_lines(found))
-
-
-@commands.command()
-def predict(
-    run: str,
-    file: str,
-    out: Out,
-    text: TextColumn = None,
-    language: Annotated[str | None, typer.Option(metavar="TAG", help="By default, detected for each text.")] = None,
-    no_header: NoHeader = False,
-    encoding: Encoding = None,
+def results(
+    name: Annotated[str, typer.Argument(help="A run or an experiment.")],
+    out: Report = None,
+    spec_file: Annotated[Path | None, typer.Option("--spec", help="Write its settings to this .json file.")] = None,
+    share: Annotated[float | None, typer.Option(help="Also score the run when told this share of hate.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Write every row of a file with its prediction and probabilities."""
-    spec = specs.PredictSpec(
-        run=run, source=file, out=out, text=text, language=language, header=header(no_header), encoding=encoding
-    )
-    with progress_bar() as progress:
-        written = workspace().predict_file(spec, progress)
-    show(written, as_json, f"Wrote {counted(written.rows, 'row')} to {written.path}.")
+    """Show a finished run or an experiment."""
+    from ..charts.reports import grid_section
+    from ..corpora.writing import write_spec
+    from ..experiments.tables import estimate_text
 
-
-@commands.command()
-def jobs(cancel: int | None = None, resume: int | None = None, as_json: Json = False) -> None:
-    """List the jobs, or cancel or resume one by its number."""
     opened = workspace()
-    if cancel is not None:
-        opened.cancel(cancel)
-    if resume is not None:
-        opened.resume(resume)
-    found = opened.jobs()
-    lines = [
-        {
-            "Job": job.id,
-            "What": job.title,
-            "Status": job.status,
-            "Detail": job.error or (job.step if job.active else ""),
-        }
-        for job in found
-    ]
-    show(found, as_json, *(table(lines) if lines else ["No jobs."]))
-
-
-def _train(opened: "Workspace", spec: specs.TrainSpec) -> "Run":
-    """As a job, so that it outlives a closed terminal. Ctrl-C cancels it."""
-    job = opened.submit(spec)
-    try:
-        with progress_bar() as progress:
-            opened.wait(job.id, progress)
-    except KeyboardInterrupt:
-        opened.cancel(job.id)
-        raise
-    opened.dismiss(job.id)
-    return opened.run(spec.name)
+    result: Any
+    if name in opened.grid_names() and name not in opened.run_names():
+        section = grid_section(result := opened.grid(name))
+        shown, lines = result, [*table(section.lines), *section.notes]
+    else:
+        shown = result = opened.run(name)
+        lines = list(_run_lines(result))
+        if share is not None:
+            told = {one.corpus: opened.told_the_share(result, one.corpus, share) for one in result.evaluations}
+            shown = vars(result) | {"told_the_share": told}
+            for corpus, scores in told.items():
+                lines.append(
+                    f"{corpus}, when told that {share:.0%} is hate: macro-F1 {estimate_text(scores['macro_f1'])}."
+                )
+    if out:
+        opened.write_report(result, out)
+    if spec_file:
+        write_spec(result.spec, spec_file)
+    show(shown, as_json, *lines)
 
 
 def _run_lines(run: "Run") -> Iterator[str]:

@@ -3,24 +3,27 @@
 import os
 import runpy
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..base import ROOT, HateLensError, quoted
+from ..base import ROOT
 from .common import settings, workspace
 
-Host = Annotated[str, typer.Option(help="A loopback address to listen on.")]
+Host = Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs --team.")]
 Port = Annotated[int | None, typer.Option(min=1, max=65535, help="By default, the first free one from 8501.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
+TeamFile = Annotated[Path | None, typer.Option(help="Require sign-in, by this file. Also HATELENS_TEAM.")]
 
 
-def serve(host: Host = "127.0.0.1", port: Port = None, no_browser: NoBrowser = False) -> None:
+def serve(host: Host = "127.0.0.1", port: Port = None, no_browser: NoBrowser = False, team: TeamFile = None) -> None:
     """Open the app."""
-    if host not in ("127.0.0.1", "localhost", "::1"):
-        raise HateLensError(
-            f"The app has no sign-in, so it listens only on loopback and not on {quoted([host])}; use an SSH tunnel."
-        )
+    from ..server.team import TEAM_VARIABLE, team_for
+
+    if team:
+        os.environ[TEAM_VARIABLE] = str(team.resolve())
+    team_for(host)
     if settings.folder:
         os.environ["HATELENS_WORKSPACE"] = str(workspace().folder)
     options = [

@@ -3,15 +3,17 @@
 import csv
 import itertools
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from .table import Record, Table, build_table, names_columns
+from .table import Record, Table, build_table, names_columns, table_parts
 
 _SEPARATORS = "\t;|,"
 _NO_SEPARATOR = "\x1f"
 _SAMPLE = 300
+_LINES_FOR_LAYOUT = 20_000
 _QUOTED_TSV_CELL = r'(?:"(?:[^"]|"")*+"|[^"\t]*+)'
 _QUOTED_TSV_LINE = re.compile(rf"{_QUOTED_TSV_CELL}(?:\t{_QUOTED_TSV_CELL})*")
 
@@ -29,6 +31,14 @@ def read_delimited(lines: list[str], ending: str, header: bool | None, asked: Se
     """`lines` keep their line ends."""
     layout = _layout(lines, ending, asked)
     return build_table(_records(lines, layout), layout.width, header, asked)
+
+
+def delimited_parts(
+    lines: Iterator[str], ending: str, header: bool | None, asked: Sequence[str], size: int
+) -> Iterator[Table]:
+    """The same without holding the file. Its first lines decide the layout."""
+    layout = _layout(start := list(itertools.islice(lines, _LINES_FOR_LAYOUT)), ending, asked)
+    return table_parts(_records(itertools.chain(start, lines), layout), layout.width, header, asked, size)
 
 
 def _layout(lines: list[str], ending: str, asked: Sequence[str]) -> _Layout:
@@ -72,22 +82,29 @@ def _tabs_are_quoted(lines: list[str], width: int) -> bool:
     return 2 * sum(votes) >= len(with_quotes)
 
 
-def _records(lines: list[str], layout: _Layout) -> Iterator[Record]:
+def _records(lines: Iterable[str], layout: _Layout) -> Iterator[Record]:
     """A line whose quotes do not make a whole row is read on its own and literally, so it cannot swallow others."""
-    start = 0
-    while start < len(lines):
+    source, again, taken, number = iter(lines), deque[str](), list[str](), 1
+
+    def feed() -> Iterator[str]:
+        while (line := again.popleft() if again else next(source, None)) is not None:
+            taken.append(line)
+            yield line
+
+    while True:
         if layout.quoted:
-            first, rest = start, (lines[i] for i in range(start, len(lines)))
-            reader = csv.reader(rest, delimiter=layout.separator, strict=True, skipinitialspace=layout.spaced)
-            try:
-                for cells in reader:
-                    end = first + reader.line_num
-                    if end > start + 1 and layout.width and len(cells) != layout.width:
+            with suppress(csv.Error):
+                for cells in csv.reader(
+                    feed(), delimiter=layout.separator, strict=True, skipinitialspace=layout.spaced
+                ):
+                    if len(taken) > 1 and layout.width and len(cells) != layout.width:
                         break
-                    yield start + 1, cells
-                    start = end
-            except csv.Error:
-                pass
-        if start < len(lines):
-            yield start + 1, lines[start].rstrip("\r\n").split(layout.separator) if lines[start].strip() else []
-            start += 1
+                    yield number, cells
+                    number += len(taken)
+                    taken.clear()
+            again.extendleft(reversed(taken))
+            taken.clear()
+        if (line := again.popleft() if again else next(source, None)) is None:
+            return
+        yield number, line.rstrip("\r\n").split(layout.separator) if line.strip() else []
+        number += 1

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..base import HateLensError, Progress, quoted, silent
+from ..base import MIRROR_VARIABLE, HateLensError, Progress, quoted, silent
 from ..specs import FetchSpec, ImportSpec
 from ..store.corpora import find_corpus, require_free_name
 from ..store.database import Store
@@ -16,8 +16,6 @@ from .importing import import_table
 from .reading import read_table
 from .report import ImportReport
 from .table import Table
-
-MIRROR_VARIABLE = "HATELENS_MIRROR"
 
 
 @dataclass(frozen=True)

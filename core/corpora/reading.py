@@ -1,19 +1,25 @@
 """The one place where a user's file becomes a table."""
 
 import io
-from collections.abc import Sequence
+import itertools
+import math
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from ..base import HateLensError, quoted
 from ..specs import ReadSpec
 from ..text.languages import base_language
 from . import structured
-from .delimited import read_delimited
+from .delimited import delimited_parts, read_delimited
 from .table import MAX_FILE_BYTES, MAX_ROWS, Table, check_rows
 from .writing import restore_formulas
 
 HUB_PREFIX = "hf:"
+
+_BYTES_AT_ONCE = 4 * 1024**2
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 # A few accents cannot tell one legacy code page from another, but the corpus's language can.
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -55,6 +61,35 @@ def read_table(spec: ReadSpec, asked: Sequence[str] = ()) -> Table:
     return table
 
 
+def read_in_parts(spec: ReadSpec, size: int) -> Iterator[Table]:
+    """A table of any length, in parts of at most `size` rows. Only a workbook or one JSON document is held whole."""
+    path = Path(spec.source).expanduser()
+    if os.access(path, os.R_OK) and path.stat().st_size > _BYTES_AT_ONCE:
+        with path.open("rb") as file:
+            start = file.read(_BYTES_AT_ONCE)
+        if start.startswith(b"PAR1"):
+            yield from structured.parquet_parts(path, size)
+            return
+        if not start.startswith(_WORKBOOKS):
+            encoding = _encoding(start + b" ", path, spec, most=len(start))
+            lines = _decoded(path.open("rb"), start, "utf-8" if encoding == "ascii" else encoding, path)
+            lines = itertools.chain(first := list(itertools.islice(lines, 5)), lines)
+            if not _is_json(first, path):
+                parts = delimited_parts(lines, path.suffix.lower(), spec.header, [spec.text] if spec.text else [], size)
+                yield from map(restore_formulas, parts)
+                return
+            if structured.is_json_lines(first):
+                yield from structured.json_lines_parts(lines, size)
+                return
+    table = read_table(spec)
+    for at in range(0, len(table.cells), size):
+        low, high = (
+            table.cells.index[at] if at else 0,
+            min(table.cells.index[at + size : at + size + 1], default=math.inf),
+        )
+        yield Table(table.cells.iloc[at : at + size], [row for row in table.set_aside if low <= row.line < high])
+
+
 def source_name(source: str) -> str:
     return source if source.startswith(HUB_PREFIX) else Path(source).name
 
@@ -66,43 +101,55 @@ def _read_file(path: Path, spec: ReadSpec, asked: list[str]) -> Table:
         )
     with path.open("rb") as file:
         magic = file.read(4)
-    if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+    if magic in _WORKBOOKS:
         return structured.read_workbook(path, spec.sheet, spec.header, asked)
     if magic == b"PAR1":
         return structured.read_parquet(path)
 
-    lines, encoding = _lines(path, spec)
-    ending = path.suffix.lower()
-    start = "".join("".join(lines[:3])[:100].split())
-    if start and (ending in (".json", ".jsonl", ".ndjson") or start.startswith(('{"', '[{"'))):
+    data = path.read_bytes()
+    check_rows(data.count(b"\n") - MAX_ROWS)  # Leaves room for line breaks within texts.
+    encoding = _encoding(data, path, spec, most=len(data) or 1)
+    lines = list(_decoded(io.BytesIO(data), data, encoding, path))
+    del data
+    if _is_json(lines, path):
         table = structured.read_json(lines, path.name)
     else:
-        table = restore_formulas(read_delimited(lines, ending, spec.header, asked))
+        table = restore_formulas(read_delimited(lines, path.suffix.lower(), spec.header, asked))
     certain = spec.encoding or encoding.lower().startswith("utf")
     return table if certain else table.noting(f"The file is not UTF-8, and was read as {encoding}.")
 
 
-def _lines(path: Path, spec: ReadSpec) -> tuple[list[str], str]:
+def _is_json(lines: list[str], path: Path) -> bool:
+    start = "".join("".join(lines[:3])[:100].split())
+    return bool(start) and (path.suffix.lower() in (".json", ".jsonl", ".ndjson") or start.startswith(('{"', '[{"')))
+
+
+def _encoding(data: bytes, path: Path, spec: ReadSpec, most: int) -> str:
     import chardet
 
-    data = path.read_bytes()
-    check_rows(data.count(b"\n") - MAX_ROWS)  # Leaves room for line breaks within texts.
     language = base_language(spec.language or "")
     local = next(
         (pages for tags, pages in _CODE_PAGES.items() if language in tags.split()),
         _WESTERN + _OTHER_SCRIPTS * (not language),
     )
     limits: dict[str, Any] = {
-        "max_bytes": len(data) or 1,
+        "max_bytes": most,
         "include_encodings": _UNICODE + local,
         "no_match_encoding": None,
     }
     encoding = spec.encoding or chardet.detect(data, **limits)["encoding"]
     if encoding is None:
         raise HateLensError(f"The file {path.name} is not text in a known encoding; if it is packed, unpack it first.")
-    line_end = "\r" if data.count(b"\r") > 2 * data.count(b"\n") else "\n"
+    return encoding
+
+
+def _decoded(file: BinaryIO, start: bytes, encoding: str, path: Path) -> Iterator[str]:
+    line_end = "\r" if start.count(b"\r") > 2 * start.count(b"\n") else "\n"
     try:
-        lines = list(io.TextIOWrapper(io.BytesIO(data), encoding, newline=line_end))
+        with file:
+            for line in io.TextIOWrapper(file, encoding, newline=line_end):
+                yield line.removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
-        raise HateLensError(f"The file {path.name} cannot be read with the encoding {quoted([encoding])}.") from error
-    return [line.removeprefix("\ufeff") for line in lines], encoding
+        raise HateLensError(
+            f"The file {path.name} cannot be read with the encoding {quoted([encoding])}; name its own."
+        ) from error

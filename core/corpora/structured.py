@@ -1,8 +1,10 @@
 """Formats that say where their cells are: Excel, Parquet, JSON and JSON Lines."""
 
+import itertools
 import json
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -47,16 +49,31 @@ def read_workbook(path: Path, sheet: str | None, header: bool | None, asked: Seq
 
 
 def read_parquet(path: Path) -> Table:
+    with _parquet(path) as file:
+        check_rows(file.metadata.num_rows)
+        _check_unpacked(path, sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups)))
+        return _from_arrow(file.read())
+
+
+def parquet_parts(path: Path, size: int) -> Iterator[Table]:
+    with _parquet(path) as file:
+        yield from map(_from_arrow, file.iter_batches(size))
+
+
+@contextmanager
+def _parquet(path: Path) -> Iterator[Any]:
     import pyarrow as pa
     from pyarrow import parquet
 
     try:
-        file = parquet.ParquetFile(path)
-        check_rows(file.metadata.num_rows)
-        _check_unpacked(path, sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups)))
-        data = file.read()
+        yield parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False)
     except (pa.ArrowException, OSError) as error:
         raise HateLensError(f"{path.name} is not a readable Parquet file; it may have been cut short.") from error
+
+
+def _from_arrow(data: Any) -> Table:
+    import pyarrow as pa
+
     # Hugging Face stores class labels as numbers, and their names in the schema.
     features = json.loads((data.schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
     columns = {}
@@ -72,12 +89,12 @@ def read_parquet(path: Path) -> Table:
 def read_json(lines: list[str], name: str) -> Table:
     """One JSON document, or one on each line."""
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-    if (
-        len(filled) > 1
-        and any(isinstance(_parse(line), dict) for _, line in filled[:5])
-        and not filled[0][1].lstrip().startswith("[")
-    ):
-        return _read_json_lines(filled)
+    if is_json_lines([line for _, line in filled[:5]]):
+        check_rows(len(filled))
+        parts = list(json_lines_parts(lines, _CHUNK))
+        return Table(
+            pd.concat([part.cells for part in parts]).fillna(""), [row for one in parts for row in one.set_aside]
+        )
     try:
         document = _decode_json("".join(lines))
     except json.JSONDecodeError as error:
@@ -87,18 +104,20 @@ def read_json(lines: list[str], name: str) -> Table:
     return _numbered(_frame([_flatten(item) for item in _items(document)]))
 
 
-def _read_json_lines(lines: list[tuple[int, str]]) -> Table:
-    check_rows(len(lines))
-    parts, set_aside = [], []
-    for start in range(0, len(lines), _CHUNK):
-        rows = {}
-        for number, line in lines[start : start + _CHUNK]:
+def is_json_lines(start: list[str]) -> bool:
+    return len(start) > 1 and any(isinstance(_parse(line), dict) for line in start) and start[0].lstrip()[:1] != "["
+
+
+def json_lines_parts(lines: Iterable[str], size: int) -> Iterator[Table]:
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    while chunk := list(itertools.islice(filled, size)):
+        rows, set_aside = {}, []
+        for number, line in chunk:
             if isinstance(item := _parse(line), dict):
                 rows[number] = _flatten(item)
             else:
                 set_aside.append(SetAside(number, "is not a JSON object", line.strip()))
-        parts.append(_frame(list(rows.values())).set_axis(list(rows)))
-    return Table(pd.concat(parts).fillna(""), set_aside)
+        yield Table(_frame(list(rows.values())).set_axis(list(rows)).fillna(""), set_aside)
 
 
 def _parse(line: str) -> Any:

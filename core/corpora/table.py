@@ -47,6 +47,8 @@ class Table:
     set_aside: list[SetAside] = field(default_factory=list)
     has_header: bool = True
     notes: tuple[str, ...] = ()
+    unnamed: tuple[str, ...] = ()
+    """Columns that had no title."""
 
     def column(self, name: str) -> str:
         """The column with this name, in any case, or at this position from 1."""
@@ -90,7 +92,19 @@ def check_rows(rows: int) -> None:
 
 
 def build_table(records: Iterable[Record], width: int, header: bool | None, asked: Sequence[str]) -> Table:
-    """Find the header among the first records, and keep the records below it that have `width` cells."""
+    parts, count = [], 0
+    for part in table_parts(records, width, header, asked, _CHUNK):
+        check_rows(count := count + len(part.cells))
+        parts.append(part)
+    frame = pd.concat([part.cells for part in parts])
+    empty = [name for name in parts[0].unnamed if len(frame) and (frame[name] == "").all()]
+    return replace(parts[0], cells=frame.drop(columns=empty), set_aside=[row for one in parts for row in one.set_aside])
+
+
+def table_parts(
+    records: Iterable[Record], width: int, header: bool | None, asked: Sequence[str], size: int
+) -> Iterator[Table]:
+    """Find the header among the first records, and give the records below it, `size` at a time."""
     if width > MAX_COLUMNS:
         raise HateLensError(f"The table has {width:,} columns, and at most {MAX_COLUMNS:,} can be read.")
     # Empty rows are skipped, but in a table of one column an empty cell that was written out is a row without text.
@@ -99,22 +113,19 @@ def build_table(records: Iterable[Record], width: int, header: bool | None, aske
     head = list(itertools.islice(filled, _LOOK_AHEAD))
     at = None if header is False or not head else _header_position([cells for _, cells in head], width, header, asked)
     titles = [] if at is None else (head[at][1] + [""] * width)[:width]
-    set_aside: list[SetAside] = []
-    rows = _whole_rows(itertools.chain(head[0 if at is None else at + 1 :], filled), width, titles, set_aside)
-
-    parts, count = [], 0
-    while chunk := list(itertools.islice(rows, _CHUNK)):
-        check_rows(count := count + len(chunk))
-        parts.append(pd.DataFrame([cells for _, cells in chunk], index=[line for line, _ in chunk], dtype="str"))
-    frame = pd.concat(parts) if parts else pd.DataFrame(columns=range(width), dtype="str")
-    frame.columns = pd.Index(distinct_names(titles or (["text"] if width == 1 else [""] * width)))
-    unnamed = [name for name, title in zip(frame.columns, titles or [""] * width, strict=True) if not title.strip()]
-    frame = frame.drop(columns=[name for name in unnamed if len(frame) and (frame[name] == "").all()])
-
+    names = distinct_names(titles or (["text"] if width == 1 else [""] * width))
+    unnamed = tuple(name for name, title in zip(names, titles or [""] * width, strict=True) if not title.strip())
     notes = [f"Skipped {counted(at, 'line')} above the header."] if at else []
     if at is None and header is None:
         notes.append("The first line looks like data, so the columns are numbered.")
-    return Table(frame, set_aside, at is not None, tuple(notes))
+
+    below, first = itertools.chain(head[0 if at is None else at + 1 :], filled), True
+    while (chunk := list(itertools.islice(below, size))) or first:
+        set_aside, first = list[SetAside](), False
+        rows = list(_whole_rows(chunk, width, titles, set_aside))
+        index = pd.Index([line for line, _ in rows], dtype="int64")
+        frame = pd.DataFrame([cells for _, cells in rows], index=index, columns=names, dtype="str")
+        yield Table(frame, set_aside, at is not None, tuple(notes), unnamed)
 
 
 def distinct_names(titles: Iterable[str]) -> list[str]:

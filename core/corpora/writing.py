@@ -1,7 +1,7 @@
 """Writing a table in the format that a file's ending names, with users' text staying text."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..base import HateLensError, quoted
+from ..specs import Spec
 from ..store.rows import records
 from .table import Table, distinct_names
 
@@ -25,8 +26,9 @@ EXPORT_COLUMNS = ("id", "text", "label", "original_label", "split")
 # What a spreadsheet would calculate: anything after =, a sign before anything but a plain number, and @ before a
 # function call. A tweet that opens with a mention is left alone.
 _FORMULA = r"\s*(?:=|[-+](?![\d.]*\Z)|@[\w.]*\s*[(|])"
-_EXCEL_ROWS = 1_048_575
+EXCEL_ROWS = 1_048_575
 _EXCEL_CELL = 32_767
+SHEET_LIMITS = f"A sheet holds {EXCEL_ROWS:,} rows of {_EXCEL_CELL:,} characters a cell; use CSV or Parquet for this."
 
 
 def check_output(out: str | Path, endings: tuple[str, ...] = tuple(FORMATS)) -> Path:
@@ -40,24 +42,41 @@ def check_output(out: str | Path, endings: tuple[str, ...] = tuple(FORMATS)) -> 
 
 
 def write_table(frame: pd.DataFrame, out: str | Path) -> None:
-    path, frame = check_output(out), frame.infer_objects()
-    with replacing(path) as draft:
+    frame = frame.infer_objects()
+    write_parts([frame], out, ascii_only=is_ascii(frame))
+
+
+def write_parts(frames: Iterable[pd.DataFrame], out: str | Path, *, ascii_only: bool) -> None:
+    """One table from parts with the same columns, of which only one is held at a time."""
+    with replacing(path := check_output(out)) as draft:
         match path.suffix.lower():
             case ".csv" | ".tsv" as ending:
                 # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
-                plain = all(map(str.isascii, frame.columns)) and all(
-                    frame[name].str.isascii().all() for name in _text_columns(frame)
-                )
-                encoding, separator = "utf-8" if plain else "utf-8-sig", "," if ending == ".csv" else "\t"
-                _defuse_formulas(frame).to_csv(
-                    draft, sep=separator, index=False, encoding=encoding, lineterminator="\r\n"
-                )
+                with draft.open("w", encoding="utf-8" if ascii_only else "utf-8-sig", newline="") as file:
+                    for at, frame in enumerate(map(_defuse_formulas, frames)):
+                        separator = "," if ending == ".csv" else "\t"
+                        frame.to_csv(file, sep=separator, index=False, header=not at, lineterminator="\r\n")
             case ".jsonl" | ".json" as ending:
-                frame.to_json(draft, orient="records", lines=ending == ".jsonl", force_ascii=False)
+                with draft.open("w", encoding="utf-8", newline="") as file:
+                    for at, frame in enumerate(frames):
+                        text = frame.to_json(orient="records", lines=ending == ".jsonl", force_ascii=False)
+                        file.write(text if ending == ".jsonl" else ("," if at else "[") + text[1:-1])
+                    file.write("]" * (ending == ".json"))
             case ".parquet":
-                frame.to_parquet(draft, index=False)
+                _write_parquet(iter(frames), draft)
             case ".xlsx":
-                _write_workbook(frame, draft)
+                _write_workbook(frames, draft)
+
+
+def write_spec(spec: Spec, out: str | Path) -> None:
+    with replacing(check_output(out, (".json",))) as draft:
+        draft.write_text(spec.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def is_ascii(frame: pd.DataFrame) -> bool:
+    return all(map(str.isascii, frame.columns)) and all(
+        frame[name].str.isascii().all() for name in _text_columns(frame)
+    )
 
 
 def with_results(table: Table, results: pd.DataFrame) -> pd.DataFrame:
@@ -118,17 +137,30 @@ def _text_columns(frame: pd.DataFrame) -> list[str]:
     return [str(name) for name, kind in frame.dtypes.items() if kind == "str"]
 
 
-def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+def _write_parquet(frames: Iterator[pd.DataFrame], path: Path) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    first = pa.Table.from_pandas(next(frames), preserve_index=False)
+    with parquet.ParquetWriter(path, first.schema) as writer:
+        writer.write_table(first)
+        for frame in frames:
+            writer.write_table(pa.Table.from_pandas(frame, first.schema, preserve_index=False))
+
+
+def _write_workbook(frames: Iterable[pd.DataFrame], path: Path) -> None:
     import xlsxwriter
 
-    if len(frame) > _EXCEL_ROWS or any(frame[name].str.len().max() > _EXCEL_CELL for name in _text_columns(frame)):
-        raise HateLensError(
-            f"A sheet holds {_EXCEL_ROWS:,} rows of {_EXCEL_CELL:,} characters a cell; use CSV or Parquet for this."
-        )
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
-        sheet = book.add_worksheet()
+        sheet, written = book.add_worksheet(), 0
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, list(frame.columns))
-        for position, values in enumerate(records(frame), 1):
-            sheet.write_row(position, 0, values)
+        for frame in frames:
+            long = any(frame[name].str.len().max() > _EXCEL_CELL for name in _text_columns(frame))
+            if long or written + len(frame) > EXCEL_ROWS:
+                raise HateLensError(SHEET_LIMITS)
+            if not written:
+                sheet.write_row(0, 0, list(frame.columns))
+            for position, values in enumerate(records(frame), written + 1):
+                sheet.write_row(position, 0, values)
+            written += len(frame)

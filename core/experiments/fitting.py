@@ -39,7 +39,7 @@ def fit_and_test(
             setting.encoder().unload()
     probabilities: Probabilities = {}
     for seed, trial in enumerate(trials):
-        arrays = {name: np.array(trial[name]) for name in ("labels", "groups", "weights")}
+        arrays: dict[str, Any] = {name: np.array(trial[name]) for name in ("labels", "groups", "weights")}
         rows = TrainingSet(**{name: value for name, value in trial.items() if name != "test"} | arrays)
         for position, name in enumerate(models):
             setting.progress("Training and testing", (seed + position / len(models)) / len(trials))

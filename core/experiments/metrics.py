@@ -75,3 +75,10 @@ def _estimate(values: Array) -> Estimate:
     low, high = np.percentile(values[:, 1:].mean(axis=0), [2.5, 97.5])
     sd = float(values[:, 0].std(ddof=1)) if len(values) > 1 else None
     return Estimate(float(values[:, 0].mean()), float(low), float(high), sd)
+
+
+def reliability(chances: Array, happened: Array) -> tuple[Array, float]:
+    """The mean probability and the true share in each of ten bins that has rows, and the expected calibration error."""
+    bins = np.minimum((chances * 10).astype(int), 9)
+    rows, said, found = (np.bincount(bins, weights, 10) for weights in (None, chances, happened))
+    return np.array([said, found])[:, rows > 0] / rows[rows > 0], float(np.abs(said - found).sum() / len(chances))

@@ -1,57 +1,108 @@
-"""Labelling new texts with a run's saved model."""
+"""Labelling new texts with a run's saved model, and choosing its threshold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ..base import Progress, silent
-from ..corpora.columns import text_column
-from ..corpora.export import Written
-from ..corpora.reading import read_table
-from ..corpora.table import MAX_TEXT_LENGTH
-from ..corpora.writing import check_output, with_results, write_table
-from ..models.encoder import Encoder
+from ..base import HATE, HateLensError, Progress, counted, quoted, silent
+from ..corpora.splits import duplicate_keys
+from ..models.protocol import Array
 from ..models.saved import Predictor, load_predictor
-from ..specs import PredictSpec
+from ..registry import MODELS
+from ..specs import AnswerSpec, ThresholdSpec
+from ..spread import local_path, spread
+from ..store.corpora import get_corpus, parent_corpus
 from ..store.database import Store
-from ..store.runs import get_run
-from ..text.languages import detect_language
+from ..store.rows import load_rows, usable
+from ..store.runs import Run, get_run, run_rows
+from .answers import answers, require_hate
 
-_CHUNK = 2_000
+SHARD = 1_000
 
 
-def predict(store: Store, run: str, texts: str | Sequence[str], language: str | None = None) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Threshold:
+    threshold: float
+    precision: float
+    recall: float
+    rows: int
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"Answering hate from a probability of {self.threshold:.3f} on gives a precision of {self.precision:.0%} "
+            f"and a recall of {self.recall:.0%} on {counted(self.rows, 'dev row')}. Where hate is rarer, so is a hit."
+        )
+
+
+def predictor(store: Store, run: Run) -> Predictor:
+    return load_predictor(run.model_folder, store.cache_folder)
+
+
+def predict(
+    store: Store,
+    run: str,
+    texts: str | Sequence[str],
+    language: str | Sequence[str] | None = None,
+    answer: AnswerSpec | None = None,
+) -> pd.DataFrame:
     """Each text's `language` (detected unless given), its `prediction`, and a `p_LABEL` column for each label."""
-    model = load_predictor(get_run(store, run).model_folder, store.cache_folder)
-    return model.predict([texts] if isinstance(texts, str) else list(texts), language)
+    found = get_run(store, run)
+    plain = predictor(store, found).predict(texts, language)
+    chances, languages = plain.iloc[:, 2:].to_numpy(), plain["language"].tolist()
+    return plain[["language"]].join(answers(found, chances, languages, answer or AnswerSpec()))
 
 
-def warm_up(store: Store, run: str) -> None:
-    """Load all that a run's first prediction would wait for."""
-    recipe = load_predictor(get_run(store, run).model_folder, store.cache_folder).recipe
-    detect_language("warm")
-    if recipe.encoder:
-        Encoder(recipe.encoder, store.cache_folder, revision=recipe.encoder_revision).load()
+def scored(
+    store: Store, run: Run, shards: Iterable[tuple[list[str], list[str | None]]], progress: Progress
+) -> Iterator[tuple[list[str], Array]]:
+    """For each shard of texts with their languages, if known: its languages and its probabilities."""
+    files = [str(run.model_folder), *filter(None, [run.spec.encoder_name * MODELS[run.spec.model].uses_encoder])]
+    payloads = ([str(run.model_folder), *shard] for shard in shards)
+    for languages, chances in spread(score_shard, payloads, store.cache_folder, progress, files):
+        yield languages, np.array(chances).reshape(-1, len(run.labels))
 
 
-def predict_file(store: Store, spec: PredictSpec, progress: Progress = silent) -> Written:
-    """Write every row of a file, in order, with its prediction. One that cannot be read gets the reason."""
-    path, folder = check_output(spec.out), get_run(store, spec.run).model_folder
-    table = read_table(spec)
-    texts = [
-        text if len(text) <= MAX_TEXT_LENGTH else "" for text in table.cells[text_column(table, spec.text)].tolist()
-    ]
-    done = 0
+def score_shard(payload: list[Any], cache_folder: Path, progress: Progress) -> list[Any]:
+    folder, texts, languages = payload
+    found = load_predictor(local_path(folder), cache_folder).predict(texts, languages)
+    return [found["language"].tolist(), found.iloc[:, 2:].to_numpy().tolist()]
 
-    def report(step: str, share: float) -> None:
-        if step.startswith("Encoding"):
-            step, share = "Predicting", (done + share * min(_CHUNK, len(texts) - done)) / len(texts)
-        progress(step, share)
 
-    model, parts = Predictor.load(folder, store.cache_folder, report), []
-    for done in range(0, len(texts), _CHUNK):
-        progress("Predicting", done / len(texts))
-        parts.append(model.predict(texts[done : done + _CHUNK], spec.language))
-    results = with_results(table, pd.concat(parts).drop(columns="language"))
-    write_table(results, path)
-    return Written(str(path), len(results))
+def score_rows(store: Store, run: Run, rows: pd.DataFrame, progress: Progress) -> Array:
+    parts = [rows.iloc[start : start + SHARD] for start in range(0, len(rows), SHARD)]
+    found: list[Array] = []
+    progress("Predicting", 0)
+    for _, chances in scored(
+        store, run, ((part["text"].tolist(), part["language"].tolist()) for part in parts), progress
+    ):
+        found.append(chances)
+        progress("Predicting", len(found) / len(parts))
+    return np.concatenate(found)
+
+
+def choose_threshold(store: Store, spec: ThresholdSpec, progress: Progress = silent) -> Threshold:
+    """The lowest threshold that has the wanted precision on dev rows, or the highest that has the wanted recall."""
+    from sklearn.metrics import precision_recall_curve
+
+    require_hate(run := get_run(store, spec.run))
+    corpora = [get_corpus(store, name) for name in ([spec.corpus] if spec.corpus else run.spec.train)]
+    corpora = [parent_corpus(store, corpus) if corpus.kind == "variants" else corpus for corpus in corpora]
+    rows = pd.concat([usable(load_rows(store, corpus, ["dev"])) for corpus in corpora]).drop_duplicates("row")
+    seen = pd.concat([run_rows(store, run, role) for role in ("train", "shot")]).query("seed <= 0")
+    rows = rows[~rows["family"].isin(seen["family"]) & ~duplicate_keys(rows["text"]).isin(duplicate_keys(seen["text"]))]
+    if (hateful := rows["label"] == HATE).nunique() < 2:
+        names = quoted(corpus.name for corpus in corpora)
+        raise HateLensError(f"A threshold needs dev rows with and without hate, and {names} lacks them.")
+    precision, recall, thresholds = precision_recall_curve(hateful, score_rows(store, run, rows, progress)[:, 0])
+    enough = np.flatnonzero(precision[:-1] >= spec.precision if spec.precision else recall[:-1] >= spec.recall)
+    if not len(enough):
+        raise HateLensError(
+            f"No threshold has that precision on these dev rows; the most is {precision[:-1].max():.0%}."
+        )
+    at = enough[0 if spec.precision else -1]
+    return Threshold(float(np.floor(thresholds[at] * 1e6) / 1e6), float(precision[at]), float(recall[at]), len(rows))

@@ -46,13 +46,15 @@ def evaluations(
     for corpus, test in tested.groupby("corpus", sort=False):
         truth = pd.Index(labels).get_indexer(pd.Index(test["label"]))
         bootstrap = Bootstrap(truth, {name: seeds[:, test.index] for name, seeds in given.items()}, labels)
-        known = set(map(base_language, test["language"].unique())) <= set(source_languages(trials[0]))
+        languages = sorted(set(map(base_language, test["language"].unique())))
+        known = set(languages) <= set(source_languages(trials[0]))
         evaluation = Evaluation(
             corpus=str(corpus),
             rows=int((trials[0].test["corpus"] == corpus).sum()),
             setting="few-shot" if spec.few_shot else "same-language" if known else "zero-shot",
             scores={name: bootstrap.scores(name) for name in given},
             margins={name: bootstrap.margin(spec.model, name) for name in list(given)[1:]},
+            languages=languages,
             confusion=bootstrap.confusion[spec.model].tolist(),
         )
         own = given[spec.model][:, test.index].tolist()

@@ -19,6 +19,8 @@ from ..store.database import Store
 from ..store.runs import EVERY_SEED, Run, Summary, get_run, require_free_run_name, save_run
 from . import scoring
 from .fitting import checkpoint_folder, fit_and_test, setting_for
+from .hatecheck import is_hatecheck
+from .portable import corpus_terms, describe
 from .rows import Shelf, run_rows
 from .trials import Trial, redraws_training, translation_target, trials
 
@@ -60,6 +62,8 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
     encoder = setting.encoder() if MODELS[spec.model].uses_encoder else None
     answers = {name: [found[name, seed].argmax(axis=1) for seed in range(len(done))] for name in models if found}
     evaluations = [evaluation for evaluation, _ in scoring.evaluations(spec, done, answers)]
+    names = {*first.train["corpus"].unique(), *first.shots["corpus"].unique()}
+    taught = [corpus for corpus in first.rows.corpora if corpus.name in names]
     summary = Summary(
         labels=first.rows.labels,
         languages=scoring.source_languages(first),
@@ -73,6 +77,9 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
         versions={name: version(name) for name in _LIBRARIES}
         | ({encoder.name: encoder.fingerprint} if encoder else {}),
         curves=curves,
+        hate_share=float(((first.train if len(first.train) else first.shots)["label"] == HATE).mean()),
+        saw_hatecheck=any(is_hatecheck(corpus) for corpus in taught),
+        terms=corpus_terms(store, taught),
     )
     source, revision = (encoder.name, encoder.fingerprint) if encoder else (None, None)
     recipe = Recipe(
@@ -91,6 +98,7 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
     folder = store.models_folder / uuid.uuid4().hex
     try:
         Predictor(recipe, kept, setting.encoder).save(folder)
+        describe(folder, spec, summary)
         save_run(store, spec, summary, folder, seen, _used_rows(spec, done, tested), probabilities)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)

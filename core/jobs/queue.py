@@ -41,6 +41,11 @@ class Job:
         return self.status in ACTIVE
 
 
+def check(store: Store, spec: Spec) -> None:
+    """Refuse what `submit` would."""
+    task_of(spec)[1].check(store, spec)
+
+
 def submit(store: Store, spec: Spec, *, quick: bool = False) -> Job:
     """Start a job, or give the same job if it is under way. Bad input is refused here, and leaves no trace.
 

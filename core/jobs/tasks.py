@@ -9,12 +9,15 @@ from pydantic_core import to_json
 from .. import specs
 from ..analysis import clusters, maps, shift
 from ..augment import sets
-from ..base import Progress, silent
+from ..base import Progress, free_name, silent
 from ..corpora import deriving, export, fetching, importing, profile
-from ..experiments import grids, predicting, training
+from ..experiments import grids, hatecheck, portable, predicting, scoring_files, training
 from ..papers import reproducing
 from ..review import previews, queues, risk
+from ..store import backups
+from ..store.corpora import find_corpus
 from ..store.database import Store
+from ..store.runs import Run, run_names
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,15 @@ def augment_and_flag(store: Store, spec: specs.AugmentSpec, progress: Progress =
     )
 
 
+def fetch_and_train(store: Store, spec: specs.FirstRunSpec, progress: Progress = silent) -> Run:
+    if not find_corpus(store, spec.name):
+        fetching.fetch(store, spec, progress)
+        store.keep()
+    return training.train(
+        store, specs.TrainSpec(name=free_name(spec.name, run_names(store)), train=spec.name), progress
+    )
+
+
 TASKS = {
     "import": Task(specs.ImportSpec, importing.import_corpus, "Importing {name}"),
     "fetch": Task(specs.FetchSpec, fetching.fetch, "Fetching {name}"),
@@ -58,6 +70,7 @@ TASKS = {
         specs.QueueSpec, queues.create_queue, "Filling the queue {name}", heavy=True, precheck=queues.check_queue
     ),
     "train": Task(specs.TrainSpec, training.train, "Training {name}", heavy=True, precheck=training.check_training),
+    "first run": Task(specs.FirstRunSpec, fetch_and_train, "Training on {name}", heavy=True),
     "grid": Task(specs.GridSpec, grids.run_grid, "Running {name}", heavy=True, precheck=grids.check_grid),
     "reproduce": Task(
         specs.ReproduceSpec,
@@ -66,7 +79,14 @@ TASKS = {
         heavy=True,
         precheck=reproducing.plan_reproduction,
     ),
-    "predict": Task(specs.PredictSpec, predicting.predict_file, "Predicting with {run}", heavy=True),
+    "predict": Task(specs.PredictSpec, scoring_files.predict_file, "Predicting with {run}", heavy=True),
+    "threshold": Task(specs.ThresholdSpec, predicting.choose_threshold, "Choosing a threshold for {run}", heavy=True),
+    "hatecheck": Task(
+        specs.HateCheckSpec, hatecheck.hatecheck, "HateCheck for {run}", heavy=True, precheck=hatecheck.check_hatecheck
+    ),
+    "export model": Task(specs.ExportModelSpec, portable.export_model, "Packing {run}"),
+    "import model": Task(specs.ImportModelSpec, portable.import_model, "Importing {name}"),
+    "backup": Task(specs.BackupSpec, backups.backup, "Backing up"),
     "cluster": Task(specs.ClusterSpec, clusters.cluster, "Clustering", heavy=True, precheck=clusters.check_clustering),
     "map": Task(specs.MapSpec, maps.draw_umap, "Drawing the UMAP map"),
     "shift": Task(specs.ShiftSpec, shift.compare, "Comparing corpora", precheck=shift.check_sides),

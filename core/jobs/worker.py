@@ -5,7 +5,7 @@ import time
 import traceback
 from pathlib import Path
 
-from ..base import HateLensError
+from ..base import explained
 from ..store.database import Store
 from .queue import get_job, must_wait
 from .tasks import TASKS
@@ -53,7 +53,7 @@ def main() -> None:
             f"The job stopped on an unexpected {type(error).__name__}; "
             f"see {store.folder / 'logs' / f'job-{job_id}.log'}."
         )
-        message = str(error) if isinstance(error, HateLensError) else unexpected
+        message = explained(error) or unexpected
         store.execute("UPDATE jobs SET status = 'failed', error = ? WHERE id = ?", [message, job_id])
 
 

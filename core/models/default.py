@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from .calibration import probabilities
-from .kernel_fit import KernelFit, Shape, Space
+from .kernel_fit import KernelFit, Shape, Space, ordinary_texts
 from .protocol import Array, Setting, State, TrainingSet, nested, unnested
 
 _SPELLING = {"characters": 0.4, "word pairs": 0.2}
@@ -93,6 +93,8 @@ class KernelModel:
             assert self._source
             vectors = self._space.place(self._encoder.encode(self._source.texts))
             self._fits[name] = KernelFit.of(getattr(self, name), vectors, self._source, knows_shares=name == "within")
+            if name == "across" and self.ignores_language:
+                self._fits[name].straighten(self._space.place(self._encoder.encode(ordinary_texts())), vectors)
         return self._fits[name]
 
 

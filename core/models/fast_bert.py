@@ -104,7 +104,7 @@ class FastBert:
     def _attend(self, joined: Tensor, runs: list[tuple[int, int]]) -> Tensor:
         heads, result = self._config["num_attention_heads"], torch.zeros(len(joined), joined.shape[1] // 3)
         for given, place in zip(_by_length(joined, runs), _by_length(result, runs), strict=True):
-            query, key, value = given.unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4)
+            query, key, value = torch.unflatten(given, 2, (3, heads, -1)).permute(2, 0, 3, 1, 4)
             place.copy_(functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2))
         return result
 

@@ -24,8 +24,14 @@ _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 def local_folder(name: str, revision: str | None = None) -> Path | None:
     """The folder that holds the model, if it needs no download."""
     folder = _stored(name, revision, "config.json")
-    whole = folder and (local_path(name).is_dir() or any(any(folder.glob(pattern)) for pattern in _WEIGHTS))
-    return folder if whole else None
+    return folder if folder and (local_path(name).is_dir() or _has_all_weights(folder)) else None
+
+
+def _has_all_weights(folder: Path) -> bool:
+    """A download may have been cut short between two files such as model-00001-of-00003."""
+    for files in filter(None, (list(folder.glob(pattern)) for pattern in _WEIGHTS)):
+        return len(files) >= int(files[0].stem.partition("-of-")[2] or 1)
+    return False
 
 
 def model_folder(name: str, progress: Progress = silent, revision: str | None = None) -> Path:
@@ -53,12 +59,16 @@ def whole_words(folder: Path) -> list[str]:
     )
 
 
+def model_files(folder: Path) -> list[Path]:
+    return sorted(file for pattern in (*_SETTINGS, *_WEIGHTS) for file in folder.glob(pattern))
+
+
 def fingerprint(folder: Path) -> str:
     """Changes when the model does, but not when it is copied: the hub's commit, or a digest of a folder's files."""
     if folder.parent.name == "snapshots":
         return folder.name
     digest = hashlib.sha256()
-    for file in sorted(file for pattern in (*_SETTINGS, *_WEIGHTS) for file in folder.glob(pattern)):
+    for file in model_files(folder):
         digest.update(_file_digest(file, file.stat().st_mtime_ns))
     return digest.hexdigest()[:40]
 

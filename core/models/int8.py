@@ -5,6 +5,7 @@ that scale, so features are first centred and evened out, and the weights take u
 Xiao et al. 2023).
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -13,7 +14,9 @@ import torch
 from torch import Tensor
 
 _SMOOTHING = 0.6
-_kernel = numba.njit(fastmath=True, nogil=True, error_model="numpy")
+_kernel: Callable[[Callable[..., None]], Callable[..., None]] = numba.njit(
+    fastmath=True, nogil=True, error_model="numpy"
+)
 _F = np.float32
 _FIXED = _F(4096)
 

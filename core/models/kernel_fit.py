@@ -19,6 +19,8 @@ from .protocol import Array, State, TrainingSet
 
 _SAMPLE_ROWS = 60
 _FEW_ROWS = 2_000
+_NEIGHBOURS = 10
+_PROBES = 300
 _BLOCK = 2_000
 
 
@@ -37,7 +39,7 @@ class Space:
         scale = np.sqrt(np.einsum("ij,ij->j", vectors, vectors) / len(vectors)) + 1e-6
         directions = np.empty((len(mean), 0), np.float32)
         if ignore_language:
-            centres = encoder.encode(_sample()).reshape(-1, _SAMPLE_ROWS, len(mean)).mean(axis=1) / scale
+            centres = encoder.encode(ordinary_texts()).reshape(-1, _SAMPLE_ROWS, len(mean)).mean(axis=1) / scale
             directions = np.linalg.qr((centres[1:] - centres[0]).T)[0]
         return cls({"mean": mean, "scale": scale, "directions": directions})
 
@@ -78,7 +80,7 @@ class KernelFit:
     ) -> "KernelFit":
         """Class-balanced. With `so_far`, it learns what is left between those scores and the labels."""
         targets = 2 * np.eye(rows.classes, dtype=np.float32)[rows.labels] - 1 - (0 if so_far is None else so_far)
-        weights, arrays = rows.balanced_weights(), {}
+        weights, arrays = rows.balanced_weights(), dict[str, Array]()
         factors = [weight**0.5 for weight in (*shape.ngrams.values(), shape.constant)]
         # Telling weights have seen the labels, which makes held-out scores too sure. So a large set hides some labels
         # from the weights and calibrates on those rows, and a small one calibrates on a fit without the weights.
@@ -107,9 +109,21 @@ class KernelFit:
         fit.held_out = found.held_out
         return fit
 
+    def straighten(self, ordinary: Array, vectors: Array) -> None:
+        """A corpus's hate has few topics, so a fit calls whatever it does not know harmless. Measure that lean on
+        `ordinary` texts, and take it off a text's scores the less the text is like the training rows' `vectors`."""
+        probes = ridge.kernel(vectors[:: len(vectors) // _PROBES + 1], self._arrays["basis"], self._values["sharpness"])
+        probes[probes > 0.999] = probes.min()  # A row is no neighbour of itself.
+        lean = self.scores(ordinary, []).mean(axis=0)
+        self._values["familiar"] = max(1e-3, float(np.median(self._likeness(probes))))
+        self._arrays["lean"] = lean
+
     def scores(self, vectors: Array, texts: Sequence[str]) -> Array:
         arrays = self._arrays
-        scores = ridge.kernel(vectors, arrays["basis"], self._values["sharpness"]) @ arrays["coefficients"]
+        kernel = ridge.kernel(vectors, arrays["basis"], self._values["sharpness"])
+        scores = kernel @ arrays["coefficients"]
+        if "lean" in arrays:  # In full from half the training rows' own likeness down.
+            scores -= np.clip(2 - 2 * self._likeness(kernel) / self._values["familiar"], 0, 1)[:, None] * arrays["lean"]
         for unit in self._values["ngrams"]:
             ngrams = Tfidf(unit).restore(arrays[f"{unit} terms"], arrays[f"{unit} idf"])
             scores += ngrams.transform(texts) @ arrays[unit]
@@ -118,9 +132,14 @@ class KernelFit:
     def state(self) -> State:
         return self._values, dict(self._arrays)
 
+    def _likeness(self, kernel: Array) -> Array:
+        """The mean cosine to the nearest training rows."""
+        nearest = np.partition(kernel, -(count := min(_NEIGHBOURS, kernel.shape[1])), axis=1)[:, -count:]
+        return np.asarray(1 + np.log(nearest).mean(axis=1) / self._values["sharpness"])
+
 
 @cache
-def _sample() -> list[str]:
+def ordinary_texts() -> list[str]:
     """Equally many texts in each language of the bundled sample."""
     return [
         text

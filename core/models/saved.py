@@ -45,11 +45,11 @@ class Predictor:
     classifier: Classifier
     encoder: Callable[[], Encoder]
 
-    def predict(self, texts: str | Sequence[str], language: str | None = None) -> pd.DataFrame:
-        """A blank text gets no prediction."""
-        texts = [texts] if isinstance(texts, str) else list(texts)
-        recipe, tag = self.recipe, language and language_tag(language)
-        languages = [tag or detect_language(text) for text in texts]
+    def predict(self, texts: str | Sequence[str], language: str | Sequence[str | None] | None = None) -> pd.DataFrame:
+        """`language` is a tag for all texts or for each, or None to detect it. A blank text gets no answer."""
+        texts, recipe = [texts] if isinstance(texts, str) else list(texts), self.recipe
+        tags = [language] * len(texts) if language is None or isinstance(language, str) else language
+        languages = [language_tag(tag) if tag else detect_language(text) for text, tag in zip(texts, tags, strict=True)]
         filled = [i for i, text in enumerate(texts) if text.strip()]
         chances = np.full((len(texts), len(recipe.labels)), np.nan)
         predictions = np.full(len(texts), None)
@@ -64,11 +64,7 @@ class Predictor:
         return self.classifier.predict_proba(cleaned, list(map(base_language, languages)))
 
     def save(self, folder: Path) -> None:
-        values, arrays = self.classifier.state()
-        folder.mkdir(parents=True)
-        save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, folder / "model.safetensors")
-        description = {"format": FORMAT, "recipe": asdict(self.recipe), "state": values}
-        (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
+        write_model(folder, self.recipe, self.classifier.state())
 
     @classmethod
     def load(cls, folder: str | Path, cache_folder: Path | None = None, progress: Progress = silent) -> "Predictor":
@@ -90,6 +86,14 @@ class Predictor:
 
         spec = ModelSpec(model=recipe.model, head=recipe.head, tuning=recipe.tuning)
         return cls(recipe, MODELS[recipe.model].create(Setting(encoder, spec)).restore(state), encoder)
+
+
+def write_model(folder: Path, recipe: Recipe, state: State) -> None:
+    values, arrays = state
+    folder.mkdir(parents=True, exist_ok=True)
+    save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, folder / "model.safetensors")
+    description = {"format": FORMAT, "recipe": asdict(recipe), "state": values}
+    (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
 
 
 def read_model(folder: Path) -> tuple[Recipe, State]:

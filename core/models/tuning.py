@@ -72,7 +72,7 @@ class Tuned:
         self._build(rows.classes)
         inputs, spec = self._inputs(rows.texts), self._spec
         if self._frozen is None:
-            self._narrow(torch.cat(inputs).unique())
+            self._narrow(torch.unique(torch.cat(inputs)))
         plan = Plan(spec.rate, spec.batch, spec.epochs, spec.patience, gentle=True)
         self._calibration = learn(self._network, self._ask, inputs, rows, plan, self._setting)
         return self

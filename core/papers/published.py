@@ -51,7 +51,7 @@ def published_tables() -> dict[str, PublishedTable]:
 
 def find_tables(names: Iterable[str]) -> list[PublishedTable]:
     """By full name, by number alone, by paper, or `all`."""
-    tables, found = published_tables(), {}
+    tables, found = published_tables(), dict[str, PublishedTable]()
     for name in names:
         wanted = name.lower().replace(" ", "-").replace("table-", "")
         own = {key: one for key, one in tables.items() if wanted in (key, key.partition("-")[2], one.paper, "all")}

@@ -54,7 +54,7 @@ def plan_reproduction(store: Store, spec: ReproduceSpec) -> Plan:
 def reproduce(store: Store, spec: ReproduceSpec, progress: Progress = silent) -> list[Reproduction]:
     """Each figure is stored when it is there. Lines whose corpora are lacking are left out."""
     progress("Collecting the rows", 0)
-    protocols, cells, waiting = Protocols(store, spec, progress, make=True), dict[str, RunSpec](), []
+    protocols, cells, waiting = Protocols(store, spec, progress, make=True), dict[str, RunSpec](), list[Any]()
     analysed = cache(
         lambda one: (shift.compare if isinstance(one, ShiftSpec) else clusters.cluster)(store, one, progress)
     )
@@ -89,7 +89,7 @@ def reproduce(store: Store, spec: ReproduceSpec, progress: Progress = silent) ->
         else:
             found, score = analysed(_analysis(spec, protocols, place)), place[1].settings.get("score", "accuracy")
             keep(place, {"value": 100 * getattr(found, score)}, "The balanced samples are ours.")
-            store.connection.commit()
+            store.keep()
     for key in cells:
         keep_run(key)
     for key, refusal in run_cells(store, cells, progress):

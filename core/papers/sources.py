@@ -56,7 +56,7 @@ class Sources:
         name = source.name[:190] + ending
         if make and not find_corpus(self._store, name):
             derive(self._store, _derived(source, name, role))
-            self._store.connection.commit()  # A job would otherwise lock the workspace until its end.
+            self._store.keep()
         return find_corpus(self._store, name) or source
 
     def remarks(self, role: str) -> list[str]:
@@ -82,7 +82,7 @@ def _derived(source: Corpus, name: str, role: str) -> DeriveSpec:
     if role.endswith("-s"):
         return spec.changed(resplit=(9, 1, 3), phrases=AXEL_PHRASES)
     # The thesis's English precision rules out HatEval's test split. Elsewhere, dev rows served to choose our models.
-    splits = ("train", "dev") if source.language == "en" else ("train", "test")
+    splits: tuple[str, ...] = ("train", "dev") if source.language == "en" else ("train", "test")
     if role.endswith("-pool"):
         return spec.changed(splits=splits)
     splits = ("train",) if role.startswith("hateval") else ("train", "dev", "test")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from ..augment.translators import Translator
+from ..augment.sets import translate_text
 from ..base import HateLensError
 from ..models.saved import load_predictor
 from ..specs import TranslatorSpec
@@ -109,10 +109,7 @@ def guess(store: Store, row: int) -> list[tuple[str, str]]:
 
 def translation(store: Store, row: int, spec: TranslatorSpec, target: str) -> list[tuple[str, str]]:
     found = rows_by_id(store, [row]).iloc[0]
-    result = Translator(spec, store.cache_folder).translate([found["text"]], found["language"], target)[0]
-    if result is None:
-        raise HateLensError("This text could not be translated.")
-    return [(target, result)]
+    return [(target, translate_text(store, found["text"], found["language"], target, spec))]
 
 
 def neighbours(store: Store, row: int) -> list[tuple[str, str]]:

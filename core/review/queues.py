@@ -1,6 +1,7 @@
 """Queues: lists of rows that annotators work through, alone or together."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -51,6 +52,24 @@ def create_queue(store: Store, spec: QueueSpec, progress: Progress = silent) -> 
     return get_queue(store, spec.name)
 
 
+def add_to_queue(store: Store, name: str, rows: Sequence[int], why: str) -> Queue:
+    """At the end of a queue for one person an item, which is made if need be."""
+    with store.write():
+        query = "INSERT OR IGNORE INTO queues (name, kind, overlap, created_at) VALUES (?, 'selection', 1, ?)"
+        store.execute(query, [name, time.time()])
+        queue = get_queue(store, name)
+        store.connection.executemany(
+            "INSERT OR IGNORE INTO queue_items (queue_id, position, why, row_id) VALUES (?, ?, ?, ?)",
+            ((queue.id, position, why, row) for position, row in enumerate(rows, queue.size)),
+        )
+    return get_queue(store, name)
+
+
+def require_in_queue(store: Store, queue: Queue, row: int) -> None:
+    if not store.value("SELECT 1 FROM queue_items WHERE row_id = ? AND queue_id = ?", [int(row), queue.id]):
+        raise HateLensError("That row is no longer in this queue.")
+
+
 def queue_names(store: Store) -> list[str]:
     return [row[0] for row in store.execute("SELECT name FROM queues ORDER BY id DESC")]
 
@@ -92,8 +111,7 @@ def claim(store: Store, queue: Queue, annotator: str, count: int) -> dict[int, s
 
 def answer(store: Store, queue: Queue, decision: Decision, annotator: str, batch: str | None = None) -> str:
     """Decide on a queue's item. Where one person sees each item, a verdict settles it; otherwise it is a vote."""
-    if not store.value("SELECT 1 FROM queue_items WHERE row_id = ? AND queue_id = ?", [int(decision.row), queue.id]):
-        raise HateLensError("That row is no longer in this queue.")
+    require_in_queue(store, queue, decision.row)
     return decide(store, [decision], annotator, final=queue.overlap == 1, batch=batch, queue_id=queue.id)
 
 

@@ -1,5 +1,6 @@
 """A workspace folder and the connection to its SQLite file."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import platformdirs
 from filelock import FileLock
 
 from ..base import HateLensError
@@ -16,6 +18,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ROWS_PER_FETCH = 50_000
+
+
+def workspace_folder(folder: str | Path | None = None) -> Path:
+    given = folder or os.environ.get("HATELENS_WORKSPACE") or platformdirs.user_data_dir("hatelens", appauthor=False)
+    return Path(given).expanduser().resolve()
 
 
 class Store:
@@ -92,6 +99,10 @@ class Store:
                 yield
         finally:
             self._local.holding = False
+
+    def keep(self) -> None:
+        """Within `one_commit`: commit what is written so far, so that a long job does not lock the workspace."""
+        self.connection.commit()
 
     @contextmanager
     def _transaction(self, begin: str, keep_open: bool) -> Iterator[None]:

@@ -61,11 +61,12 @@ def append(
             refresh_queue_item(store, row["id"])
 
 
-def undo(store: Store, batch: str, annotator: str) -> list[int]:
+def undo(store: Store, batch: str, annotator: str, *, own_only: bool = False) -> list[int]:
     """Take back the decisions of a batch that still stand, and give their rows."""
     with store.write():
         standing = store.execute(
-            f"SELECT id, row_id, queue_id FROM decisions d WHERE batch = ? AND {STANDS}", [batch]
+            f"SELECT id, row_id, queue_id FROM decisions d WHERE batch = ? AND (annotator = ? OR NOT ?) AND {STANDS}",
+            [batch, annotator, own_only],
         ).fetchall()
         for undoes, row_id, queue_id in standing:
             store.execute(

@@ -6,8 +6,11 @@ import sqlite3
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from pydantic import TypeAdapter
 
 from ..base import HateLensError, quoted
 from ..specs import TrainSpec
@@ -43,6 +46,7 @@ class Evaluation:
     """The paired difference in macro-F1 to each baseline."""
     confusion: list[list[float]]
     """True labels by predicted labels, as the mean over seeds."""
+    languages: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,13 @@ class Summary:
     versions: dict[str, str]
     curves: list[dict[str, float]] = field(default_factory=list, kw_only=True)
     """For a network, its losses at each epoch of each seed."""
+    hate_share: float | None = field(default=None, kw_only=True)
+    """Among the first seed's training rows."""
+    imported: bool = field(default=False, kw_only=True)
+    """It came from another workspace, without its rows and predictions."""
+    saw_hatecheck: bool = field(default=False, kw_only=True)
+    terms: dict[str, str] = field(default_factory=dict, kw_only=True)
+    """The licence and citation of each training corpus that the catalogue knows."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +95,7 @@ def save_run(
     summary: Summary,
     model_folder: Path,
     revisions: Mapping[int, int],
-    rows: "pd.DataFrame",
+    rows: "pd.DataFrame | None",
     probabilities: Mapping[tuple[str, int], Any],
 ) -> None:
     """`revisions` maps each corpus to the newest decision that the run saw."""
@@ -101,7 +112,7 @@ def save_run(
         columns = ["row", "seed", "role", "corpus", "id", "language", "label", "text", "family"]
         many(
             "INSERT INTO run_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((run_id, *row) for row in records(rows[columns])),
+            ((run_id, *row) for row in (() if rows is None else records(rows[columns]))),
         )
         many(
             "INSERT INTO predictions VALUES (?, ?, ?, ?)",
@@ -153,15 +164,17 @@ def run_predictions(store: Store, run: Run, model: str | None = None) -> "pd.Dat
     return pd.concat(parts, ignore_index=True)
 
 
+def summary_from(stored: dict[str, Any]) -> Summary:
+    return _adapter().validate_python(stored)
+
+
+@cache
+def _adapter() -> TypeAdapter[Summary]:
+    return TypeAdapter(Summary)
+
+
 def _run(store: Store, row: sqlite3.Row) -> Run:
-    summary = json.loads(row["summary"])
-    for evaluation in summary["evaluations"]:
-        evaluation["margins"] = {model: Estimate(**margin) for model, margin in evaluation["margins"].items()}
-        evaluation["scores"] = {
-            model: {metric: Estimate(**score) for metric, score in scores.items()}
-            for model, scores in evaluation["scores"].items()
-        }
-    summary["evaluations"] = [Evaluation(**evaluation) for evaluation in summary["evaluations"]]
+    summary = summary_from(json.loads(row["summary"]))
     # A used row has changed if it now differs; one that was left out, if it has since been labelled or restored.
     changed = store.value(
         """
@@ -177,7 +190,7 @@ def _run(store: Store, row: sqlite3.Row) -> Run:
         [row["id"]],
     )
     return Run(
-        **summary,
+        **vars(summary),
         id=row["id"],
         name=row["name"],
         spec=TrainSpec(**json.loads(row["spec"])),

@@ -197,5 +197,16 @@ MIGRATIONS: list[str] = [
         figure TEXT NOT NULL,             -- JSON
         PRIMARY KEY (name, scale, line, ours)
     );
+
+    UPDATE runs SET summary = json_set(summary, '$.evaluations', json((
+        SELECT json_group_array(json_set(one.value, '$.languages', json((
+            SELECT json_group_array(DISTINCT substr(language, 1, instr(language || '-', '-') - 1)) FROM run_rows
+            WHERE run_id = runs.id AND role = 'test' AND corpus = json_extract(one.value, '$.corpus')
+        )))) FROM json_each(runs.summary, '$.evaluations') one
+    )));
+
+    UPDATE runs SET summary = json_set(summary, '$.hate_share', (
+        SELECT avg(label = 'hate') FROM run_rows WHERE run_id = runs.id AND role = 'train'
+    ));
     """,
 ]

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from ..specs import Settings
 
@@ -9,11 +10,15 @@ _FILE = "settings.json"
 
 
 def load_settings(folder: Path) -> Settings:
-    stored = Settings.from_file(folder / _FILE) if (folder / _FILE).is_file() else Settings()
     given = {name: value for name in Settings.model_fields if (value := os.environ.get(f"HATELENS_{name.upper()}"))}
-    return stored.changed(**given)
+    return _stored(folder).changed(**given)
 
 
-def save_settings(folder: Path, settings: Settings) -> None:
-    (draft := folder / f".{os.getpid()}-{_FILE}").write_text(settings.model_dump_json(), encoding="utf-8")
+def change_settings(folder: Path, changes: dict[str, Any]) -> None:
+    text = _stored(folder).changed(**changes).model_dump_json()
+    (draft := folder / f".{os.getpid()}-{_FILE}").write_text(text, encoding="utf-8")
     draft.replace(folder / _FILE)
+
+
+def _stored(folder: Path) -> Settings:
+    return Settings.from_file(folder / _FILE) if (folder / _FILE).is_file() else Settings()

@@ -8,10 +8,11 @@ import streamlit as st
 from core import Decision, HateLensError
 from core.base import ASSETS
 from core.review import cards
-from core.review.queues import Queue
+from core.review.queues import Queue, require_in_queue
 from core.specs import TranslatorSpec
 from pages.sections.annotate_team import new_queue
 from pages.widgets.inputs import annotator, pick, pick_translator
+from pages.widgets.people import role
 from pages.widgets.review import card_data
 from pages.widgets.shell import action, guarded, workspace
 from pages.widgets.text import literal
@@ -24,7 +25,10 @@ HTML, JS, CSS, STYLE = (
 
 def work() -> None:
     opened = workspace()
-    if not (names := opened.queue_names()):
+    if not (names := opened.queue_names()) and role() != "researcher":
+        literal("There is no queue yet; a researcher makes them.", "info")
+        return
+    if not names:
         literal("There is no queue yet. Make one here, or send rows over from Augment, Results or Explore.", "info")
         new_queue()
         return
@@ -37,8 +41,11 @@ def work() -> None:
     with st.expander("Translation on request"):
         translator = pick_translator()
         target = st.text_input("Into", "en", key="reading language", persist_state="session")
-    with st.expander("The rest of this queue"):
-        _bulk(name, who)
+    if role() == "researcher":
+        with st.expander("The rest of this queue"):
+            _bulk(name, who)
+    else:
+        st.button("Bring back what I skipped", on_click=action(opened.bring_back_skipped, opened.queue(name), who))
     with desk:
         _desk(name, who, blur, translator, target)
 
@@ -59,7 +66,7 @@ def _desk(name: str, who: str, blur: bool, translator: TranslatorSpec, target: s
             "answered": answered,
             "cards": [card_data(card) for card in opened.next_cards(queue, who, CARDS_AHEAD)],
             "help": post["ask"]
-            and post["ask"] | {"lines": _help(post["ask"]["what"], post["ask"]["row"], translator, target)},
+            and post["ask"] | {"lines": _help(queue, post["ask"]["what"], post["ask"]["row"], translator, target)},
             "blur": blur,
             "size": queue.size,
             "finished": queue.finished,
@@ -77,7 +84,7 @@ def _store(queue: Queue, sent: dict[str, Any], who: str) -> str:
     """Why a decision was refused, or nothing once it is on disk."""
     try:
         if sent["action"] == "undo":
-            workspace().undo(sent["undoes"], who)
+            workspace().undo(sent["undoes"], who, own_only=role() != "researcher")
         else:
             workspace().answer(
                 queue, Decision(sent["row"], sent["action"], sent.get("label"), sent.get("text")), who, sent["batch"]
@@ -87,9 +94,11 @@ def _store(queue: Queue, sent: dict[str, Any], who: str) -> str:
     return ""
 
 
-def _help(what: str, row: int, translator: TranslatorSpec, target: str) -> list[str]:
+def _help(queue: Queue, what: str, row: int, translator: TranslatorSpec, target: str) -> list[str]:
     store = workspace().store
     try:
+        require_in_queue(store, queue, row)
+        workspace().guard(translator)
         asked = {"guess": cards.guess, "votes": cards.votes_on, "neighbours": cards.neighbours}
         found = asked[what](store, row) if what in asked else cards.translation(store, row, translator, target)
     except HateLensError as error:
@@ -99,8 +108,13 @@ def _help(what: str, row: int, translator: TranslatorSpec, target: str) -> list[
 
 def _guideline(name: str) -> None:
     if corpus := workspace().queue_corpus(name):
-        text = st.text_area("What counts as hate in this corpus", corpus.guideline, key=f"guideline {corpus.id}")
-        if text != corpus.guideline:
+        text = st.text_area(
+            "What counts as hate in this corpus",
+            corpus.guideline,
+            key=f"guideline {corpus.id}",
+            disabled=role() != "researcher",
+        )
+        if text != corpus.guideline and role() == "researcher":
             workspace().set_guideline(corpus.name, text)
 
 

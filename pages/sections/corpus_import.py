@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 from pydantic import TypeAdapter
 
+from core.base import MIRROR_VARIABLE
 from core.corpora.catalogue import catalogue, with_preset
 from core.corpora.columns import choose_columns, suggest_language
-from core.corpora.fetching import MIRROR_VARIABLE
 from core.corpora.labels import label_values, stated_meaning
 from core.corpora.reading import HUB_PREFIX, read_table
 from core.corpora.report import ImportReport
@@ -51,6 +51,7 @@ def from_file() -> None:
         sheet=sheet,
         language=st.session_state.get(f"language {source}") or None,
     )
+    workspace().guard(reading)
     table = _read(reading)
     grid(table.cells.head(5))
     literal(" ".join([f"{len(table.cells) + len(table.set_aside):,} rows.", *table.notes]), "small")

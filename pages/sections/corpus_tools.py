@@ -1,7 +1,5 @@
 """Changing what corpora there are: samples, merges, new splits, exports, renaming and deleting."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from core.base import SPLITS, listed_counts
@@ -10,7 +8,7 @@ from core.corpora.writing import FORMATS
 from core.specs import DeriveSpec, ExportSpec
 from core.store.corpora import Corpus
 from pages.widgets.inputs import download, new_name, pick_corpus, pick_phrases
-from pages.widgets.jobs import QUICK_ROWS, outcome, start
+from pages.widgets.jobs import QUICK_ROWS, outcome, prepared_download, start
 from pages.widgets.shell import go, guarded, workspace
 from pages.widgets.text import literal
 
@@ -80,10 +78,9 @@ def _export(corpus: Corpus) -> None:
     key = f"export {corpus.id} {corpus.revision} {name}"
     if corpus.size() <= QUICK_ROWS:
         download("Download", name, lambda path: opened.export(ExportSpec(corpus=corpus.name, out=path)))
-    elif written := outcome(key):
-        download("Download", name, lambda path: path.write_bytes(Path(written["path"]).read_bytes()))
-    elif st.button("Prepare the file"):
-        start(ExportSpec(corpus=corpus.name, out=scratch_file(opened.folder, name, key.encode())), key)
+    else:
+        out = scratch_file(opened.folder, name, key.encode())
+        prepared_download("Prepare the file", ExportSpec(corpus=corpus.name, out=out), key)
     st.caption("With the original and final labels, each vote, lineage and extra columns.")
 
 

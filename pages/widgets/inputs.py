@@ -1,6 +1,7 @@
 """Choices that several pages ask for."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from core.specs import TranslatorSpec
 from core.store.corpora import Corpus
 from core.text.cleaning import PRESETS, default_abbreviations
 
+from .people import signed_in_name
 from .shell import workspace
 from .text import literal
 
@@ -43,6 +45,8 @@ def new_name(title: str, suggestion: str, taken: Iterable[str] | None = None) ->
 
 
 def annotator() -> str:
+    if name := signed_in_name():
+        return name
     default = default_annotator()
     return (
         st.text_input("Your name", placeholder=default, key="annotator", bind="query-params", width=220) or ""
@@ -73,10 +77,16 @@ def staged(name: str, content: bytes | memoryview, key: str) -> Path:
 
 def download(title: str, name: str, write: Callable[[Path], object]) -> None:
     """The file is made only when the button is pressed."""
-    ending = f".{name.rpartition('.')[2]}"
+    made = partial(as_bytes, workspace().folder, f"file.{name.rpartition('.')[2]}", write)
     st.download_button(
-        title, lambda: as_bytes(ending, write), file_name(name), icon=":material/download:", on_click="ignore"
+        title, made, file_name(name), icon=":material/download:", on_click="ignore"
     )
+
+
+def report_downloads(name: str, result: Any) -> None:
+    opened = workspace()
+    for title, ending in (("CSV", "csv"), ("LaTeX", "tex"), ("HTML report", "html")):
+        download(title, f"{name}.{ending}", partial(opened.write_report, result))
 
 
 def pager(key: str, size: int) -> int:

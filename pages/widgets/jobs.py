@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from core.base import duration
+from core.charts.runs import learning_curves
 from core.jobs.queue import Job
 from core.specs import Spec
 
-from .shell import action, guarded, workspace
+from .people import role
+from .shell import action, chart, guarded, workspace
 from .text import literal
 
 QUICK_ROWS = 20_000
@@ -20,8 +24,10 @@ def heading(title: str, purpose: str, kinds: Sequence[str] = ()) -> None:
     """A page's title, and its own kinds of job below that. All other jobs are in the sidebar."""
     st.title(title)
     st.caption(purpose)
+    if role() != "researcher":
+        return
     with st.container():
-        _panel(lambda job: job.kind in kinds)
+        _panel(lambda job: job.kind in kinds, in_full=True)
     with st.sidebar:
         _panel(lambda job: job.kind not in kinds)
 
@@ -47,13 +53,26 @@ def outcome(key: str, *, once: bool = False) -> Any:
     return job.result
 
 
+def prepared_download(title: str, spec: Spec, key: str) -> Any:
+    """A button that starts a job which writes `spec.out`, and then one for that file. Gives the job's result."""
+    path = Path(dict(spec)["out"])
+    if (result := outcome(key)) and path.exists():
+        st.download_button(
+            "Download", path.read_bytes, path.name, icon=":material/download:", on_click="ignore", type="primary"
+        )
+        return result
+    if st.button(title, type="primary"):
+        start(spec, key)
+    return None
+
+
 @st.cache_resource(show_spinner=False)
 def lane(name: str) -> ThreadPoolExecutor:
     """A thread for work that is too short for a job, or whose point is to load a model into this process."""
     return ThreadPoolExecutor(1)
 
 
-def _panel(wanted: Callable[[Job], bool]) -> None:
+def _panel(wanted: Callable[[Job], bool], *, in_full: bool = False) -> None:
     def shown() -> list[Job]:
         return [job for job in workspace().jobs() if wanted(job) and job.status != "done"]
 
@@ -66,19 +85,22 @@ def _panel(wanted: Callable[[Job], bool]) -> None:
             st.rerun()
         for job in jobs:
             with st.container(border=True, gap="xsmall"), guarded():
-                _draw(job)
+                _draw(job, in_full)
 
     panel()
 
 
-def _draw(job: Job) -> None:
+def _draw(job: Job, in_full: bool) -> None:
     if job.active:
-        seconds = job.seconds_left or 0
-        left = f", about {seconds:.0f} s left" if seconds < 100 else f", about {seconds / 60:.0f} min left"
+        left = f", about {duration(job.seconds_left)} left" if job.seconds_left else ""
         with st.container(horizontal=True, vertical_alignment="center"):
-            literal(f"{job.title} · {job.step or 'Starting'}{left if seconds else ''}")
+            literal(f"{job.title} · {job.step or 'Starting'}{left}")
             st.button("Cancel", key=f"cancel {job.id}", on_click=action(workspace().cancel, job.id))
         st.progress(min(1.0, job.share))
+        if in_full and job.kind == "train" and (curves := workspace().curves_so_far(job.spec["name"])):
+            chart(
+                learning_curves(curves), "It stops early when the held-out loss no longer falls.", key=f"curve {job.id}"
+            )
         return
     literal(
         f"{job.title}: {job.error or f'{job.status}. Resuming reuses what it had done.'}",

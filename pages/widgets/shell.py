@@ -1,16 +1,20 @@
 """The frame around every page: the workspace, navigation, errors and charts."""
 
 import os
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import streamlit as st
 
 from core import HateLensError, Workspace
-from core.base import ASSETS, ROOT
+from core.base import ASSETS, ROOT, explained
+from core.server.team import current_team
+from core.specs import Spec
+from core.store.database import workspace_folder
 
+from .people import account, role, sign_in
 from .text import literal
 
 PAGES = {
@@ -20,8 +24,11 @@ PAGES = {
     "annotate": ("Annotate", "edit_note"),
     "train": ("Train", "model_training"),
     "results": ("Results", "bar_chart"),
+    "experiments": ("Experiments", "grid_on"),
+    "reproduce": ("Reproduce", "library_books"),
     "predict": ("Predict", "translate"),
     "explore": ("Explore", "bubble_chart"),
+    "workspace": ("Workspace", "settings"),
 }
 
 
@@ -33,22 +40,37 @@ def page(name: str) -> Any:
 def show(names: Iterable[str]) -> None:
     # This comes first, or the browser fetches the open page's icon from Google to put on its tab.
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=230)
-    current = st.navigation([page(name) for name in names])
+    st.html(ASSETS / "style.css")
+    if not (own := role()):
+        st.navigation([st.Page(sign_in, title="HateLens")], position="hidden").run()
+        return
+    current = st.navigation([page(name) for name in names if own == "researcher" or name == "annotate"])
     st.set_page_config(page_title=f"{current.title} · HateLens")
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
-    st.html(ASSETS / "style.css")
+    account()
     st.session_state.update(st.session_state.pop("choices ahead", {}))
     with guarded():
         current.run()
 
 
 def workspace() -> Workspace:
+    """Fragments and callbacks run without `show`, so the gate is here too."""
+    if not role():
+        raise HateLensError("You are not on this server's list; reload the page.")
+    return open_workspace()
+
+
+def open_workspace() -> Workspace:
     return _open(os.environ.get("HATELENS_WORKSPACE"))
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def _open(folder: str | None) -> Workspace:
-    return Workspace(folder)
+    def guard(spec: Spec) -> None:
+        if team := current_team():
+            team.check(spec, workspace_folder(folder))
+
+    return Workspace(folder, guard)
 
 
 @contextmanager
@@ -56,8 +78,10 @@ def guarded() -> Iterator[None]:
     """Show what the user can put right as one sentence, and go on after the block."""
     try:
         yield
-    except (HateLensError, sqlite3.OperationalError) as error:
-        literal(str(error), "error")
+    except Exception as error:
+        if not (message := explained(error)):
+            raise
+        literal(message, "error")
 
 
 def action(function: Callable[..., object], *arguments: object) -> Callable[[], None]:
@@ -85,7 +109,8 @@ def go(name: str, **state: object) -> None:
 
 
 def next_step(name: str, title: str) -> None:
-    st.page_link(page(name), label=f"Next: {title}", icon=":material/arrow_forward:")
+    if role() == "researcher":
+        st.page_link(page(name), label=f"Next: {title}", icon=":material/arrow_forward:")
 
 
 def chart(figure: Any, reading: str, **options: Any) -> Any:

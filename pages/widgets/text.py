@@ -38,6 +38,6 @@ def risk_badge(risk: float) -> Badge:
     return (f"Flagged, risk {risk:.2f}", "#A3336B") if risk >= RISKY else (f"Risk {risk:.2f}", "#66717C")
 
 
-def grid(lines: Sequence[Mapping[str, Any]] | Any, **options: Any) -> None:
+def grid(lines: Sequence[Mapping[str, Any]] | Any, **options: Any) -> Any:
     """A table. Unlike `st.table`, it shows its cells as they are."""
-    st.dataframe(lines, hide_index=True, placeholder="", **options)
+    return st.dataframe(lines, hide_index=True, placeholder="", **options)

@@ -86,7 +86,7 @@ def test_commands_print_for_people(run, capsys, line, printed):
         ("check-pairs posts.csv out.csv --language en", "no column 'original'"),
         ("cluster sample-en -k 1", "k '1' is not valid"),
         ("delete sample-en", "add --yes"),
-        ("--host 0.0.0.0", "only on loopback"),
+        ("--host 0.0.0.0", "needs sign-in"),
     ],
 )
 def test_bad_input_exits_with_2_and_one_sentence(run, workspace, capsys, line, cause):
@@ -101,3 +101,19 @@ def test_light_commands_import_nothing_heavy(arguments, heavy):
     code = f"import sys, core.cli; core.cli.main(['{arguments}']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).splitlines()[-1].split()
     assert "core.cli" in loaded and not {heavy, "torch", "transformers", "umap", "streamlit"} & set(loaded)
+
+
+def test_a_runs_spec_gives_the_same_result_again(run):
+    first = run("train --name a --train sample-en --test sample-es --model dense --epochs 2 --shots 10% --set size=80")
+    assert (first["train_rows"], first["spec"]["shot_percent"], len(first["curves"])) == (80, 10, 2)
+    run("results a --spec a.json --out a.tex")
+    assert run("train --spec a.json --name b")["evaluations"] == first["evaluations"]
+
+
+def test_experiments_and_the_papers(run):
+    line = "grid --name g --test sample-es --model svm --vary train=sample-en,sample-en+sample-pt --vary size=40,none"
+    assert run(f"{line} --dry-run")["runs"] == 4
+    assert len(run(f"{line} --out g.csv")["lines"]) == len(pd.read_csv("g.csv")) == len(run("results g")["lines"]) == 4
+    assert len(run("reproduce")) == 25
+    (table,) = run("reproduce thesis-4.1 --column default --corpus hateval-es=sample-es --seeds 2")
+    assert table["figures"]["ES to ES"]["default"]["seeds"] == 2 and "HatEval (en) is lacking" in table["lacking"][0]

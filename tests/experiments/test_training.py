@@ -6,6 +6,7 @@ from sklearn import metrics
 from core import Decision, HateLensError
 from core.experiments.metrics import Bootstrap
 from core.models import ridge
+from core.models.ngrams import word_hashes
 from core.models.saved import Predictor
 from core.specs import AugmentSpec, DeriveSpec, PredictSpec, TrainSpec
 from tests.support import add, dump, planted
@@ -50,13 +51,18 @@ def test_scores_equal_scikit_learns():
     assert found["accuracy"].high - found["accuracy"].low == pytest.approx(2 * 1.96 * 50 / 300**0.5, rel=0.15)
 
 
-@pytest.mark.parametrize("model", ["default", "svm", "majority", "always-hate", "axel", "lstm2"])
+@pytest.mark.parametrize("model", ["default", "svm", "majority", "always-hate", "axel", "lstm2", "fast"])
 def test_a_saved_model_gives_the_runs_predictions_text_by_text(workspace, model):
     run = train(workspace, model=model, test=["sample-en", "sample-es"])
     tested = workspace.run_predictions(run).iloc[::10]
     alone = [workspace.predict("run", text, tag)["p_hate"][0] for text, tag in tested[["text", "language"]].to_numpy()]
     np.testing.assert_allclose(alone, tested["p_hate"], atol=1e-4)
-    assert sorted(path.name for path in run.model_folder.iterdir()) == ["model.json", "model.safetensors"]
+    assert sorted(path.name for path in run.model_folder.iterdir()) == [
+        "README.md",
+        "model.json",
+        "model.safetensors",
+        "run.json",
+    ]
 
 
 def test_a_second_run_encodes_nothing(workspace):
@@ -93,11 +99,38 @@ def test_only_the_shots_variants_train_and_no_test_word_is_learnt(workspace):
     add(workspace, planted(20), language="es", split="train")
     add(workspace, "text,label\nunheardof,hate\nfresh,not_hate", language="es", split="test")
     workspace.augment(AugmentSpec(corpus="c", name="more", copies=3, rate=0.3, flags=False))
-    run = train(workspace, train=["sample-en", "more"], test="c", shots=4, model="svm")
+    run = train(workspace, train=["sample-en", "more"], test="c", shots=4, seeds=1, model="svm")
     shots = workspace.run_rows(run, "shot")
     assert shots["family"].nunique() == (shots["corpus"] == "c").sum() == 4 < len(shots) and not run.variant_rows
-    terms = Predictor.load(run.model_folder, workspace.store.cache_folder).classifier.state()[0]["terms"]
-    assert "grumble" in terms and "unheardof" not in terms
+    terms = Predictor.load(run.model_folder, workspace.store.cache_folder).classifier.state()[1]["terms"]
+    assert np.isin(word_hashes(["grumble", "unheardof"]), terms).tolist() == [True, False]
+
+
+def test_ten_seeds_are_the_default_only_where_they_matter_and_are_cheap():
+    def seeds(**settings):
+        return TrainSpec(name="run", train="a", test="b", **settings).seed_count
+
+    assert [seeds(), seeds(seeds=5), seeds(shots=4), seeds(size=9), seeds(model="axel", shots=4)] == [1, 1, 10, 10, 1]
+
+
+def test_shots_teach_what_the_source_cannot_and_leave_other_languages_alone(workspace):
+    add(workspace, planted(200), language="es")
+    plain, taught = train(workspace, "plain", test="c"), train(workspace, test="c", shot_percent=50, seeds=1)
+    assert len(workspace.run_rows(taught, "shot")) == 70
+    assert taught.evaluations[0].scores["default"]["macro_f1"].value > 95
+    assert plain.evaluations[0].scores["default"]["macro_f1"].value < 80
+    for language in ("en", "pt"):
+        assert workspace.predict("plain", "a note", language).equals(workspace.predict("run", "a note", language))
+
+
+def test_each_seed_deals_its_own_rows_and_none_is_on_both_sides(workspace):
+    run = train(workspace, model="svm", redeal=40, size=60, balanced=True, seeds=3, augment="dropout", final_size=120)
+    tested, learnt = workspace.run_predictions(run), workspace.run_rows(run, "train")
+    assert tested.groupby(["seed", "label"]).size().tolist() == [20] * 6 and tested["row"].nunique() > 60
+    assert learnt.groupby(["seed", "label"]).size().tolist() == [60] * 6
+    assert tested.merge(learnt, on=["seed", "family"]).empty
+    right = (tested["prediction"] == tested["label"]).mean()
+    assert run.evaluations[0].scores["svm"]["accuracy"].value == pytest.approx(100 * right)
 
 
 def test_earlier_runs_do_not_change_later_ones(workspace):

@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pytest
 import torch
@@ -9,7 +11,7 @@ from core.registry import HEAD_PRESETS, MODELS
 from core.specs import HeadSpec, TrainSpec
 from tests.support import add, planted
 
-HEADS = [name for name, kind in MODELS.items() if kind.is_head]
+HEADS = [name for name, kind in MODELS.items() if (kind.settings, kind.reads) == ("head", "tokens")]
 
 
 @pytest.mark.parametrize("name", HEADS)
@@ -52,11 +54,34 @@ def test_seeds_differ_and_repeat(workspace):
         workspace.train(spec.changed(name="c", head=HeadSpec(layers=7)))
 
 
-def test_token_states_match_the_vectors_and_the_oldest_leave_a_full_cache(tiny_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(encoder, "STATES_CACHE_BYTES", 1500)
-    ours, counts = encoder.Encoder(str(tiny_model), tmp_path), []
-    for text in ("a b c", "d e f", "d e f", "a b c"):
-        (states,) = ours.token_states([text], ours.layers)
-        counts.append(ours.encoded)
-    assert counts == [1, 2, 2, 3] and states.shape == (5, 96)
+def test_token_states_match_the_vectors(tiny_model, tmp_path):
+    ours = encoder.Encoder(str(tiny_model), tmp_path)
+    (states,), (last,) = ours.token_states(["a b c"], ours.layers), ours.token_states(["a b c"], [2])
+    assert states.shape == (5, 96) and ours.encoded == 1 and (last == states[:, 48:]).all()
     np.testing.assert_allclose(states.mean(axis=0), ours.encode(["a b c"])[0], atol=0.01)
+
+
+def test_the_bilstm_equals_torchs_own():
+    pool, states, lengths = Network("lstm2", 8, 2, HEAD_PRESETS["F"]).eval().pool, torch.randn(3, 6, 8), [6, 2, 4]
+    mask = (torch.arange(6) < torch.tensor(lengths)[:, None])[..., None]
+    _, (last, _) = pool.lstm(torch.nn.utils.rnn.pack_padded_sequence(states, lengths, True, False))
+    torch.testing.assert_close(pool(states * mask, mask), torch.cat([last[-2], last[-1]], dim=1))
+
+
+@pytest.mark.parametrize("model", ["vectors-lstm", "vectors-lstm2", "vectors-attention"])
+def test_aligned_word_vectors_carry_a_head_into_another_language(workspace, tmp_path, model):
+    (english := tmp_path / "en.vec").write_text("3 2\nGrumble 1 0 \nsunshine 0 1 \nnote .5 .5 \n")
+    (spanish := tmp_path / "es.txt.gz").write_bytes(gzip.compress("gruñido 1 0\n. . . 1 1\nsol 0 1\n".encode()))
+    add(workspace, planted(200))
+    settings = {"vectors": [f"en={english}", f"es={spanish}"], "head": HeadSpec(preset="A", epochs=12 if "lstm" in model else 80)}
+    workspace.train(TrainSpec(name="run", train="c", model=model, **settings))
+    english.unlink()
+    assert workspace.predict("run", ["gruñido", "sol"], "es")["prediction"].tolist() == ["hate", "not_hate"]
+
+
+@pytest.mark.parametrize("content", [None, b"\xba\x16O/\x0c\x00", b"word one two\n"])
+def test_a_file_that_holds_no_vectors_is_named(workspace, tmp_path, content):
+    if content:
+        (tmp_path / "x.bin").write_bytes(content)
+    with pytest.raises(HateLensError, match=r"x\.bin"):
+        workspace.train(TrainSpec(name="run", train="sample-en", model="vectors-lstm", vectors=str(tmp_path / "x.bin")))

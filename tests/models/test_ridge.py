@@ -12,7 +12,7 @@ VECTORS /= np.linalg.norm(VECTORS, axis=1, keepdims=True)
 NGRAMS = sparse.random(120, 200, 0.03, "csr", np.float32, random_state=0)
 TARGETS = np.sign(VECTORS[:, :1]) * np.array([1, -1], dtype=np.float32)
 WEIGHTS, GROUPS = random.uniform(0.5, 2, 120), np.arange(120) // 3
-KERNEL = np.exp(VECTORS @ VECTORS.T - 1) + (NGRAMS @ NGRAMS.T).toarray()
+KERNEL = np.exp(2 * (VECTORS @ VECTORS.T - 1)) + (NGRAMS @ NGRAMS.T).toarray()
 
 
 def reference(seen):
@@ -20,11 +20,10 @@ def reference(seen):
     return model.predict(KERNEL[:, seen])
 
 
-@pytest.mark.parametrize(("solver", "left_out"), [(ridge.ExactRidge, GROUPS), (ridge.LowRankRidge, folds(GROUPS, 5))])
+@pytest.mark.parametrize(("solver", "left_out"), [(ridge.exact, GROUPS), (ridge.low_rank, folds(GROUPS, 5))])
 def test_fits_and_held_out_scores_equal_scikit_learns(solver, left_out):
-    fitted = solver(VECTORS)
-    solution = fitted.solve(TARGETS, WEIGHTS, GROUPS, NGRAMS)
-    scores = ridge.kernel(VECTORS, fitted.basis) @ solution.coefficients + NGRAMS @ solution.sparse_coefficients
+    solution = solver(VECTORS, NGRAMS, TARGETS, WEIGHTS / 0.5, GROUPS, 2)
+    scores = ridge.kernel(VECTORS, solution.basis, 2) @ solution.coefficients + NGRAMS @ solution.linear
     np.testing.assert_allclose(scores, reference(GROUPS >= 0), atol=0.02)
     held = left_out == 1
     np.testing.assert_allclose(solution.held_out[held], reference(~held)[held], atol=0.02)

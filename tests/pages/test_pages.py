@@ -6,6 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 from core import Decision
 from core.specs import AugmentSpec, QueueSpec, TrainSpec
+from pages.sections.experiment_grids import KINDS
 from tests.support import until
 
 TABS = {
@@ -13,8 +14,13 @@ TABS = {
     "augment": ["Preview", "Make a set", "Review a set", "Translate", "Word lists"],
     "annotate": ["Work", "New queue", "Agreement", "History", "What review found"],
     "explore": ["Clusters", "Compare corpora"],
+    "experiments": ["New experiment"],
 }
-SCREENS = [(page, tab) for page in ("home", *TABS, "train", "results", "predict") for tab in TABS.get(page, [None])]
+SCREENS = [
+    (page, tab)
+    for page in ("home", *TABS, "train", "results", "predict", "reproduce", "workspace")
+    for tab in TABS.get(page, [None])
+]
 
 
 def script(name):
@@ -96,3 +102,26 @@ def test_an_outdated_run_is_retrained_and_compared(workspace):
     screen.use("button", "Retrain with my changes")
     until(lambda: len(workspace.run_names()) == 2)
     assert "This run against run. No clear difference" in screen.run().text("success")
+
+
+def test_every_tab_of_a_run_opens(workspace):
+    workspace.train(TrainSpec(name="other", train="sample-en", model="svm"))
+    workspace.train(TrainSpec(name="run", train="sample-en", model="axel", head={"epochs": 2}))
+    for tab in ("Scores", "Curves", "Errors", "Side by side", "Weak spots", "The model"):
+        screen = Screen("results", tab).use("selectbox", "Compare with", "other")
+        assert next(one for one in screen.app.tabs if one.label == tab).children and not screen.text("error")
+
+
+@pytest.mark.parametrize("kind", list(KINDS))
+def test_each_kind_of_experiment_is_counted_before_it_starts(workspace, kind):
+    screen = Screen("experiments", "New experiment").use("button_group", "What to vary", kind)
+    assert re.match(r"\d+ runs?: \d+ fits? with the seeds, in very roughly", screen.text("info")), screen.text()
+
+
+def test_a_doubted_prediction_goes_to_annotation(workspace):
+    workspace.train(TrainSpec(name="run", train="sample-en", model="svm"))
+    screen = Screen("predict", "One text").use("button", "Español")
+    assert "Detected language: Spanish. This run was not trained on Spanish" in screen.text()
+    screen.use("button", "Wrong? Send it to annotation")
+    (card,) = workspace.next_cards(workspace.queue("Reported predictions"), "ann", 5)
+    assert card.text.startswith("Las mujeres") and card.labels == ["hate", "not_hate"]

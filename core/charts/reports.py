@@ -1,0 +1,212 @@
+"""Results as tables and charts, for pages and commands to show, and as a spreadsheet, LaTeX or one HTML page."""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..base import HateLensError, counted
+from ..corpora.writing import FORMATS, check_output, replacing, write_table
+from ..experiments import tables
+from ..experiments.grids import Grid
+from ..papers.reproducing import COLUMNS, Figure, Reproduction
+from ..store.database import Store
+from ..store.runs import Run, run_predictions
+from . import grids, runs
+from .theme import chart_html
+
+Result = Run | Grid | list[Reproduction]
+Chart = Callable[[], tuple[Any, str]]
+"""Draws a figure, with a sentence on how to read it."""
+
+ENDINGS = (*FORMATS, ".tex", ".md", ".html")
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
+_STYLE = (
+    "body{font:15px/1.5 system-ui,sans-serif;max-width:70rem;margin:2rem auto;padding:0 1rem;color:#1d2a2e}"
+    "table{border-collapse:collapse}th,td{text-align:start;padding:.25rem .7rem;border-bottom:1px solid #d8dede}"
+    "small{color:#55616a}"
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: list[dict[str, str]]
+    """To read."""
+    numbers: list[dict[str, Any]]
+    """The same, to calculate with."""
+    notes: list[str]
+    charts: list[Chart] = field(default_factory=list)
+
+
+def grid_section(grid: Grid, metric: str = "macro_f1") -> Section:
+    title, lines, numbers = grid_metrics(grid)[metric], [], []
+    for line in grid.lines:
+        own = {tables.setting_title(name): tables.setting_text(value) for name, value in line.settings.items()}
+        own["Tested on"] = line.corpus
+        against = ", ".join(
+            f"{tables.setting_title(name)}: {tables.setting_text(value)}"
+            for name, value in (line.against or {}).items()
+        )
+        lines.append(
+            own
+            | {title: tables.estimate_text(line.scores[metric]), "Trivial baseline": f"{line.baseline[metric]:.1f}"}
+            | {
+                "Paired difference": tables.difference_text(line.differences[metric], "") if against else "",
+                "Against": against,
+            }
+        )
+        scores = line.scores | {f"{name} difference": one for name, one in line.differences.items()}
+        facts = {"Training rows": line.train_rows, "Seeds": line.seeds, "Against": against}
+        numbers.append(
+            own | facts | {f"{name} {part}": value for name, one in scores.items() for part, value in vars(one).items()}
+        )
+    notes = [f"Scored on {grid.split} rows: mean ± SD over the seeds, with a 95% interval.", *grid.notes]
+    notes += [f"Not finished: {counted(grid.unfinished, 'run')}."] * bool(grid.unfinished)
+    return Section(grid.name, lines, numbers, notes, [partial(grids.grid_chart, grid, metric, title)] * bool(lines))
+
+
+def grid_metrics(grid: Grid) -> dict[str, str]:
+    return tables.titles_for(all("hate_f1" in line.scores for line in grid.lines))
+
+
+def reproduction_section(found: Reproduction) -> Section:
+    table, lines, numbers = found.table, [], []
+    title = (tables.titles_for(has_hate=True) | {"purity": "Purity or inverse purity"})[table.metric]
+    for line in table.lines:
+        ours = found.figures[line.title]
+        baseline = next((f"{one.baseline:.1f}" for one in ours.values() if one.baseline is not None), "")
+        lines.append(
+            {"Line": line.title, "Published": "" if line.published is None else f"{line.published:.1f}"}
+            | {heading: _figure_text(ours.get(column)) for column, heading in COLUMNS.items()}
+            | {"Trivial baseline": baseline}
+        )
+        parts = {
+            f"{column} {part}": getattr(one, part)
+            for column, one in ours.items()
+            for part in ("value", "low", "high", "sd", "seeds")
+        }
+        numbers.append(
+            {"table": table.name, "metric": table.metric, "line": line.title, "published": line.published} | parts
+        )
+    notes = [f"{title}, at the {found.scale} scale.", *found.lacking, *found.substitutions]
+    return Section(table.heading, lines, numbers, notes, [partial(grids.reproduction_chart, found, title)])
+
+
+def run_sections(store: Store, run: Run) -> Iterator[Section]:
+    for evaluation in run.evaluations:
+        numbers = [
+            {"run": run.name, "corpus": evaluation.corpus, "model": model, "metric": metric, **vars(score)}
+            for model, scores in evaluation.scores.items()
+            for metric, score in scores.items()
+        ]
+        title = f"{run.name}: {evaluation.corpus}, {evaluation.setting}, {counted(evaluation.rows, 'row')}"
+        notes = [tables.trained_on(run), tables.verdict(evaluation), *run.notes]
+        charts = run_charts(store, run, evaluation.corpus)
+        yield Section(title, tables.score_lines(run, evaluation), numbers, notes, list(charts.values()))
+
+
+def run_charts(store: Store, run: Run, corpus: str, *others: Run) -> dict[str, Chart]:
+    evaluation, label = next(one for one in run.evaluations if one.corpus == corpus), run.labels[0]
+
+    def tested() -> dict[str, pd.DataFrame]:
+        return {
+            one.name: run_predictions(store, one).query("corpus == @corpus", local_dict={"corpus": corpus})
+            for one in (run, *others)
+        }
+
+    charts: dict[str, Chart] = {
+        "scores": lambda: (
+            runs.scores(evaluation),
+            "Macro-F1 weighs every label equally, so always giving one answer scores poorly.",
+        ),
+        "confusion": lambda: (
+            runs.confusion(evaluation, run.labels),
+            "Rows are true labels and columns are answers. The diagonal is right.",
+        ),
+    }
+    if not run.imported:
+        charts["precision"] = lambda: (
+            runs.precision_recall(tested(), label),
+            "Each point is a threshold. Further up and to the right is better.",
+        )
+        charts["calibration"] = lambda: (
+            runs.calibration(tested(), label),
+            "On the dotted line, a probability means what it says.",
+        )
+    if run.curves:
+        charts["learning"] = lambda: (
+            runs.learning_curves(run.curves),
+            "Where rows are held out, the epoch with their lowest loss is kept.",
+        )
+    return charts
+
+
+def write_report(store: Store, result: Result, out: str | Path) -> None:
+    path = check_output(out, ENDINGS)
+    if isinstance(result, Run):
+        sections = list(run_sections(store, result))
+    else:
+        sections = [grid_section(result)] if isinstance(result, Grid) else list(map(reproduction_section, result))
+    if not any(section.lines for section in sections):
+        raise HateLensError("There are no scores to write yet.")
+    if (ending := path.suffix.lower()) in FORMATS:
+        write_table(pd.DataFrame([row for section in sections for row in section.numbers]), path)
+        return
+    with replacing(path) as draft:
+        draft.write_text(
+            "\n".join({".tex": _latex, ".md": _markdown, ".html": _html}[ending](sections)) + "\n", encoding="utf-8"
+        )
+
+
+def _figure_text(figure: Figure | None) -> str:
+    if figure is None or figure.value is None:
+        return "not run"
+    spread = "" if figure.sd is None else f" ± {figure.sd:.1f}"
+    return f"{figure.value:.1f}{spread}" + ("" if figure.low is None else f" ({figure.low:.1f} to {figure.high:.1f})")
+
+
+def _latex(sections: list[Section]) -> Iterator[str]:
+    def plain(text: str) -> str:
+        return re.sub(r"[\\~^±<>|\[*&%$#_{}]", lambda sign: _LATEX.get(sign[0], "\\" + sign[0]), " ".join(text.split()))
+
+    yield "% Needs the package booktabs."
+    for section in sections:
+        head, *rows = (
+            " & ".join(map(plain, row)) + r" \\" for row in (section.lines[0], *map(dict.values, section.lines))
+        )
+        caption = plain(" ".join([f"{section.title}.", *section.notes]))
+        yield from (r"\begin{table}", r"\centering\small", rf"\begin{{tabular}}{{{'l' * len(section.lines[0])}}}")
+        yield from (
+            r"\toprule",
+            head,
+            r"\midrule",
+            *rows,
+            r"\bottomrule",
+            r"\end{tabular}",
+            rf"\caption{{{caption}}}",
+            r"\end{table}",
+        )
+
+
+def _markdown(sections: list[Section]) -> Iterator[str]:
+    for section in sections:
+        yield from (f"## {tables.markdown_text(section.title)}", "", tables.markdown_table(section.lines), "")
+        yield from (*(f"- {tables.markdown_text(note)}" for note in section.notes), "")
+
+
+def _html(sections: list[Section]) -> Iterator[str]:
+    yield f'<!doctype html><meta charset="utf-8"><title>HateLens report</title><style>{_STYLE}</style>'
+    first = True
+    for section in sections:
+        yield f"<h2>{html.escape(section.title)}</h2>{pd.DataFrame(section.lines).to_html(index=False, border=0)}"
+        yield f"<ul>{''.join(f'<li>{html.escape(note)}</li>' for note in section.notes)}</ul>"
+        for chart, reading in (draw() for draw in section.charts):
+            yield f"{chart_html(chart, with_library=first)}<small>{html.escape(reading)}</small>"
+            first = False

@@ -1,0 +1,1 @@
+"""What a shared server adds: the team, and the prediction API."""

@@ -1,0 +1,78 @@
+"""Scoring a file or a corpus, and how probabilities become answers."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from core.base import HATE, counted
+from core.corpora.columns import text_column
+from core.corpora.reading import read_in_parts
+from core.corpora.scratch import scratch_file
+from core.corpora.writing import FORMATS
+from core.experiments.predicting import Threshold
+from core.specs import AnswerSpec, PredictSpec, ReadSpec, ThresholdSpec
+from core.store.runs import Run
+from core.text.languages import detect_language, language_tag
+from pages.widgets.inputs import pick_corpus, staged
+from pages.widgets.jobs import outcome, prepared_download, start
+from pages.widgets.shell import guarded, workspace
+from pages.widgets.text import grid, literal
+
+RULES = ["The likeliest label", "For a precision", "For a recall", "For a share of hate"]
+PREVIEWED = 200
+
+
+def pick_answer(run: Run) -> AnswerSpec:
+    if HATE not in run.labels or (rule := st.selectbox("Answer", RULES, width=220)) == RULES[0]:
+        return AnswerSpec()
+    if rule == RULES[3]:
+        about = "Real streams hold far less hate than these corpora."
+        return AnswerSpec(share=st.number_input("Expected hate, %", 0.1, 99.9, 5.0, 1.0, help=about, width=160) / 100)
+    wanted = {rule.split()[-1]: st.number_input("Wanted, %", 1, 100, 90, width=160) / 100}
+    if stored := outcome(key := f"threshold {run.id} {wanted}"):
+        literal((found := Threshold(**stored)).summary, "small")
+        return AnswerSpec(threshold=found.threshold)
+    if st.button("Choose the threshold on dev rows", type="primary"):
+        start(ThresholdSpec(run=run.name, **wanted), key)
+    return AnswerSpec()
+
+
+def many(run: Run, language: str | None, answer: AnswerSpec) -> None:
+    opened, source = workspace(), dict[str, Any]()
+    if st.segmented_control("Score", ["A file", "A corpus"], default="A file", required=True) == "A corpus":
+        corpus = pick_corpus()
+        source, name, state = {"corpus": corpus.name}, corpus.name, f"{corpus.id} {corpus.revision}"
+    elif upload := st.file_uploader("CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain lines"):
+        source["source"], name, state = (
+            staged(upload.name, upload.getbuffer(), upload.file_id),
+            Path(upload.name).stem,
+            upload.file_id,
+        )
+        first = next(read_in_parts(ReadSpec(**source, language=language), PREVIEWED))
+        columns = list(first.cells.columns)
+        source["text"] = st.selectbox("Text column", columns, columns.index(text_column(first, guess=True)), width=260)
+    else:
+        return
+    ending = st.selectbox("Format", list(FORMATS), format_func=FORMATS.__getitem__, width=260)
+    matching = answer.share is not None and st.checkbox("Shift the scores until these very texts have that share")
+    key = f"predict {run.id} {state} {source.get('text')} {language} {answer} {matching} {ending}"
+    out = scratch_file(opened.folder, f"{name} predicted{ending}", key.encode())
+    spec = PredictSpec(run=run.name, out=out, language=language, match_share=matching, **source, **dict(answer))
+    if written := prepared_download("Score it", spec, key):
+        with guarded():
+            _preview(run, out, source.get("text", "text"), written["rows"], language)
+
+
+def _preview(run: Run, out: Path, text: str, rows: int, language: str | None) -> None:
+    cells = next(read_in_parts(ReadSpec(source=out, header=True), PREVIEWED)).cells
+    literal(f"The first {len(cells):,} of {counted(rows, 'row')}. Tick wrong ones to have them annotated.", "small")
+    shown = cells[[text, "prediction"]].assign(chance=cells[f"p_{run.labels[0]}"].replace("", None).astype(float))
+    bar = st.column_config.ProgressColumn(run.labels[0], min_value=0, max_value=1, format="percent")
+    ticked = grid(shown, column_config={"chance": bar}, on_select="rerun", selection_mode="multi-row").selection.rows
+    if st.button("Send the ticked rows to annotation", icon=":material/edit_note:", disabled=not ticked):
+        texts = [one for one in cells[text].iloc[ticked] if one.strip()]
+        queue = workspace().report_texts(
+            run.name, texts, [language_tag(language) if language else detect_language(one) for one in texts]
+        )
+        literal(f"They are in the queue {queue.name}.", "success")

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from core.models import learning
+from core.specs import TrainSpec, TuningSpec
+from tests.support import add, planted
+
+BRISK = TuningSpec(rate=3e-3, epochs=5, batch=16, top=1)
+
+
+@pytest.mark.parametrize("model", ["finetune", "finetune-top", "best"])
+def test_it_learns_and_its_saved_model_answers_as_it_did(workspace, model):
+    add(workspace, planted(200))
+    run = workspace.train(TrainSpec(name="run", train="c", test=["c", "sample-es"], model=model, tuning=BRISK))
+    assert next(one for one in run.evaluations if one.corpus == "c").scores[model]["accuracy"].value > 90
+    assert run.curves[-1]["training_loss"] < run.curves[0]["training_loss"]
+    tested = workspace.run_predictions(run).iloc[::10]
+    alone = [workspace.predict("run", text, tag)["p_hate"][0] for text, tag in tested[["text", "language"]].to_numpy()]
+    np.testing.assert_allclose(alone, tested["p_hate"], atol=0.01)
+
+
+def test_it_stops_early_unless_told_not_to(workspace):
+    add(workspace, "text,label\n" + "\n".join(f"n {i},{'ab'[hash((i, 7)) % 3 % 2]}" for i in range(100)))
+    tuning = BRISK.changed(rate=1e-2, epochs=12, patience=1)
+    early, whole = (
+        workspace.train(TrainSpec(name=str(one.patience), train="c", model="finetune", tuning=one))
+        for one in (tuning, tuning.changed(patience=0))
+    )
+    assert len(early.curves) < len(whole.curves) == 12 and "held_out_loss" not in whole.curves[0]
+
+
+def test_an_interrupted_run_goes_on_where_it_was_and_ends_the_same(workspace, monkeypatch):
+    monkeypatch.setattr(learning, "CHECKPOINT_SECONDS", 0)
+    spec, shares = TrainSpec(name="cut", train="sample-pt", model="finetune", tuning=BRISK.changed(epochs=3)), []
+
+    def cut(step, share):
+        if step.startswith("Training seed") and share > 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        workspace.train(spec, cut)
+    assert len(workspace.curves_so_far("cut")) == 1 and not workspace.run_names()
+    resumed = workspace.train(spec, lambda step, share: shares.append(share) if "seed" in step else None)
+    whole = workspace.train(spec.changed(name="whole"))
+    assert shares[0] > 0.5 and resumed.curves == whole.curves
+    assert workspace.run_predictions(resumed).equals(workspace.run_predictions(whole))
+    assert not workspace.cache_sizes()["checkpoints"]
