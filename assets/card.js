@@ -22,6 +22,9 @@ function badge(text, colour) {
   return made;
 }
 
+// Browsers offer crypto.randomUUID only over HTTPS or on loopback.
+const freshName = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 class Desk {
   constructor(scope) {
     this.storageKey = `hatelens ${scope}`;
@@ -49,7 +52,7 @@ class Desk {
 
   send() {
     if (this.ticket) return;
-    this.ticket = crypto.randomUUID();
+    this.ticket = freshName();
     this.askUnsent = false;
     this.setStateValue("post", { ticket: this.ticket, decisions: this.outbox, ask: this.ask ?? null });
     clearTimeout(this.timer);
@@ -60,7 +63,7 @@ class Desk {
   }
 
   post(decision) {
-    const batch = crypto.randomUUID();
+    const batch = freshName();
     this.outbox = [...this.outbox, { ...decision, batch }];
     sessionStorage.setItem(this.storageKey, JSON.stringify(this.outbox));
     this.send();

@@ -65,15 +65,15 @@ def report(lines: Sequence[Mapping[str, object]]) -> None:
 
 
 def command(folder: Path, *arguments: object) -> tuple[float, float]:
-    """Run a hatelens command, and give its seconds and its peak memory in GB, not counting mapped files."""
+    """Run a hatelens command. Gives its seconds, and the peak GB of it or its job, not counting mapped files."""
     program = [Path(sys.executable).with_name("hatelens"), "--workspace", folder, *arguments]
     start, peak = time.perf_counter(), 0
     with psutil.Popen(list(map(str, program)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
-                memory = process.memory_info()
-                peak = max(peak, memory.rss - memory.shared)
-            time.sleep(0.01)
+                memories = [one.memory_info() for one in (process, *process.children(recursive=True))]
+                peak = max(peak, *(memory.rss - memory.shared for memory in memories))
+            time.sleep(0.05)
     assert process.returncode == 0
     return time.perf_counter() - start, peak / 1e9
 

@@ -119,9 +119,7 @@ def _outcome(future: Any, address: str) -> Any:
 
 def _pack(path: Path) -> bytes:
     with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w", dereference=True) as archive:
-        archive.add(path, path.name or "files", recursive=False)
-        for file in sorted(path.glob("*")):
-            archive.add(file, f"{path.name or 'files'}/{file.name}", recursive=False)
+        archive.add(path, path.name or "files")
     return packed.getvalue()
 
 

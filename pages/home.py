@@ -12,13 +12,16 @@ STEPS = {
     "annotate": "Relabel those at typing speed.",
     "train": "Learn in one language, and test in it or in others.",
     "results": "See whether it helped, beside the baselines.",
+    "predict": "Try any text, and see the words that decide.",
+    "experiments": "Vary sizes, shots and methods over a grid.",
+    "reproduce": "Work out the two papers' tables again.",
     "explore": "Find out why, with clusters and a map.",
 }
 
 heading("HateLens", "A workbench for hate-speech detection in languages with few labels.")
 
 steps = list(enumerate(STEPS.items(), 1))
-for row in (steps[:3], steps[3:]):
+for row in (steps[:3], steps[3:6], steps[6:]):
     for column, (number, (name, what)) in zip(st.columns(3, border=True), row, strict=True):
         column.page_link(page(name), label=f"**{number}. {PAGES[name][0]}**")
         column.caption(what)

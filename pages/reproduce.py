@@ -24,9 +24,9 @@ section = reproduction_section(found)
 for sentence in found.lacking:
     literal(sentence, "warning")
 literal(section.notes[0], "small")
-grid(section.lines)
-if any(found.figures.values()):
-    chart(*section.charts[0]())
+grid(section.lines, height="content")
+for draw in section.charts if any(found.figures.values()) else ():
+    chart(*draw())
 if found.substitutions:
     with st.expander("Where ours departs from the paper", expanded=True):
         literal("\n".join(f"• {sentence}" for sentence in found.substitutions))
@@ -37,10 +37,13 @@ with st.container(border=True):
     )
     if any("translate" in line.settings or "backtranslation" in line.settings.values() for line in found.table.lines):
         spec = spec.changed(**dict(pick_translator()))
-    if columns and (plan := opened.plan_reproduction(spec := spec.changed(columns=columns))).runs:
+    plan = opened.plan_reproduction(spec := spec.changed(columns=columns or list(COLUMNS)))
+    if columns and plan.runs:
         literal(plan.summary)
     with st.container(horizontal=True):
-        if st.button("Reproduce this table", type="primary", disabled=not columns):
+        if st.button(
+            "Reproduce this table", type="primary", disabled=not columns or bool(found.lacking and not plan.runs)
+        ):
             start(spec, "reproduce")
         report_downloads(name, [found])
 next_step("predict", "try a model on a text")

@@ -26,16 +26,14 @@ def grid_chart(grid: Grid, metric: str, title: str) -> tuple[go.Figure, str]:
         reading = "Lines are means over the seeds, and bands are 95% intervals over the test rows."
         return _curves(points, setting_title(along), title), reading
     if len(varied) == 2:
-        return _heat(
-            points, varied, title
-        ), f"Each cell is a run's {title.lower()} on {grid.split} rows; darker is better."
+        return _heat(points, varied, title), f"Each cell is a run's score on {grid.split} rows; darker is better."
     chart = _bars(points.assign(x=_joined(points, varied or [_TESTED]), series=title), "Run", title)
     return chart, "Bars are means over the seeds, and whiskers are 95% intervals over the test rows."
 
 
-def reproduction_chart(found: Reproduction, title: str) -> tuple[go.Figure, str]:
+def reproduction_chart(found: Reproduction, title: str, group: str = "") -> tuple[go.Figure, str]:
     table, rows = found.table, []
-    for line in table.lines:
+    for line in (line for line in table.lines if not group or line.group == group):
         ours = {COLUMNS[column]: vars(own) for column, own in found.figures[line.title].items()}
         for series, own in ({"Published": {"value": line.published}} | ours).items():
             rows.append(pd.json_normalize(line.settings).iloc[0].to_dict() | own | {"x": line.title, "series": series})
@@ -47,9 +45,8 @@ def reproduction_chart(found: Reproduction, title: str) -> tuple[go.Figure, str]
         )
         return _heat(named, list(map(setting_title, table.heat)), title), "Our runs on dev rows; darker is better."
     if table.curve:
-        group = points["x"].str.rpartition(", ")[0]
-        points = points.assign(x=points[table.curve], series=(group + ": ").where(group != "", "") + points["series"])
-        return _curves(points, setting_title(table.curve), title), "Bands are 95% intervals over the test rows."
+        reading = f"{group}{'. ' * bool(group)}Bands are 95% intervals over the test rows."
+        return _curves(points.assign(x=points[table.curve]), setting_title(table.curve), title), reading
     return _bars(points, "Line of the table", title), "Whiskers are 95% intervals over the test rows."
 
 

@@ -96,7 +96,9 @@ def reproduction_section(found: Reproduction) -> Section:
             {"table": table.name, "metric": table.metric, "line": line.title, "published": line.published} | parts
         )
     notes = [f"{title}, at the {found.scale} scale.", *found.lacking, *found.substitutions]
-    return Section(table.heading, lines, numbers, notes, [partial(grids.reproduction_chart, found, title)])
+    groups = dict.fromkeys(line.group for line in table.lines) if table.curve else [""]
+    charts: list[Chart] = [partial(grids.reproduction_chart, found, title, group) for group in groups]
+    return Section(table.heading, lines, numbers, notes, charts)
 
 
 def run_sections(store: Store, run: Run) -> Iterator[Section]:

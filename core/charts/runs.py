@@ -104,5 +104,5 @@ def hatecheck_kinds(by_test: Sequence[Mapping[str, Any]]) -> go.Figure:
         own = kinds[kinds["Hateful"] == hateful]
         name = "Hateful cases" if label == HATE else "Harmless cases"
         chart.add_bar(y=own["Kind"], x=own["share"], orientation="h", name=name, marker_color=colours([])[label])
-    chart.update_traces(texttemplate="%{x:.0f}").update_layout(barmode="overlay")
+    chart.update_traces(texttemplate="%{x:.0f}", textangle=0).update_layout(barmode="overlay")
     return chart.update_xaxes(range=[0, 100]).update_yaxes(categoryorder="total descending")

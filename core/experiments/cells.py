@@ -10,28 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from ..base import HateLensError, Progress
-from ..models import hub
-from ..models.encoder import Encoder
+from ..base import HateLensError, Progress, counted
 from ..models.saved import FORMAT
-from ..registry import METHODS, MODELS
+from ..registry import MODELS
 from ..specs import ModelSpec, RunSpec
 from ..spread import spread
 from ..store.cells import cell_answers, get_cell, save_cell
 from ..store.corpora import get_corpus, parent_corpus
 from ..store.database import Store
-from ..store.rows import RowFilter, find_rows, rows_by_id
-from ..text.cleaning import clean
 from . import scoring
 from .fitting import fit_cell
 from .metrics import Bootstrap
 from .rows import Shelf
 from .training import check_run
 from .trials import trials
-
-_TEXTS_A_SECOND = {"means": 180, "tokens": 90}
-_USUAL_EPOCHS = 10
-_PROBED_ROWS = 20
 
 
 def cell_key(store: Store, spec: RunSpec) -> str:
@@ -49,7 +41,13 @@ def run_cells(store: Store, cells: Mapping[str, RunSpec], progress: Progress) ->
     shelf, sent, refused, done = Shelf(store), deque[Any](), list[tuple[str, str]](), 0
 
     def report(step: str, share: float) -> None:
-        progress(f"Working through {len(waiting):,} runs", (done + len(refused)) / len(waiting))
+        if step.startswith(("Training", "Making")):
+            within = share if step.startswith("Training") else 0
+            step, share = (
+                f"Working through {counted(len(waiting), 'run')}",
+                (done + len(refused) + within) / len(waiting),
+            )
+        progress(step, share)
 
     def payloads() -> Iterator[dict[str, Any]]:
         for key, spec in waiting.items():
@@ -83,7 +81,7 @@ def run_cells(store: Store, cells: Mapping[str, RunSpec], progress: Progress) ->
         }
         save_cell(store, key, summary, {evaluation.corpus: answers for evaluation, answers in found})
         done += 1
-        report("", 0)
+        report("Training", 0)
         yield key, None
     yield from refused
 
@@ -104,48 +102,3 @@ def differences(store: Store, key: str, reference: str) -> dict[str, Any]:
             found[corpus] = {one: asdict(bootstrap.margin("ours", "theirs", one)) for one in bootstrap.scores("ours")}
     save_cell(store, key + reference, found)
     return found
-
-
-def estimate_seconds(store: Store, cells: Mapping[str, RunSpec]) -> float:
-    """A rough time on two cores for the cells that are not finished, with what they have yet to encode."""
-    seconds, to_encode = 0.0, dict[tuple[str, ...], float]()
-    for spec in (spec for key, spec in cells.items() if not get_cell(store, key)):
-        kind, seeds = MODELS[spec.model], spec.seed_count
-        sources, targets = (
-            [get_corpus(store, name) for name in names] for names in (spec.train, spec.test or spec.train)
-        )
-        originals = spec.size or sum(corpus.size("train") for corpus in sources)
-        variants = (spec.final_size or 2 * originals) - originals if spec.augment else 0
-        shots = sum(spec.shots or corpus.size("train") * spec.shot_percent / 100 for corpus in targets)
-        epochs = {"head": min(spec.head.epochs, _USUAL_EPOCHS), None: 1}.get(kind.settings) or min(
-            spec.tuning.epochs, _USUAL_EPOCHS if spec.tuning.patience else spec.tuning.epochs
-        )
-        fits = 1 if spec.few_shot and not (kind.random or spec.size or spec.redeal) else seeds
-        seconds += 0.3 * seeds + kind.cost * epochs * (
-            seeds * shots + fits * (originals + variants) * (not spec.shots_only)
-        )
-        if spec.translate or (spec.augment and not METHODS[spec.augment].instant):
-            seconds += 0.005 * (variants or originals)
-        if kind.uses_encoder and spec.model != "finetune":
-            pace = _TEXTS_A_SECOND[kind.reads]
-            seconds += (variants * seeds / 2 + originals * bool(spec.translate)) / pace
-            for corpus, wanted in [
-                *(
-                    (corpus, min(corpus.size(None if spec.redeal else "train"), originals * seeds))
-                    for corpus in sources
-                ),
-                *((corpus, (spec.redeal or 0) * seeds or corpus.size(spec.test_split)) for corpus in targets),
-            ]:
-                place = (corpus.name, str(corpus in sources), spec.encoder_name, spec.cleaning, kind.reads)
-                if place not in to_encode or to_encode[place]:
-                    to_encode[place] = max(to_encode.get(place, 0), _uncached(store, corpus.name, spec) * wanted / pace)
-    return seconds + sum(to_encode.values())
-
-
-def _uncached(store: Store, corpus: str, spec: RunSpec) -> float:
-    """The share of a corpus's first rows that has no vector yet."""
-    if MODELS[spec.model].reads != "means" or not hub.local_folder(spec.encoder_name):
-        return 1.0
-    rows = rows_by_id(store, find_rows(store, get_corpus(store, corpus), RowFilter(), _PROBED_ROWS)[0])
-    texts = clean(rows["text"], rows["language"], spec.cleaning, spec.abbreviations)
-    return len(Encoder(spec.encoder_name, store.cache_folder).missing(texts)) / max(1, len(texts))

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..base import HateLensError, Progress, counted, duration, quoted, silent
+from ..base import HateLensError, Progress, quoted, silent
 from ..registry import METHODS
 from ..specs import GridSpec, RunSpec
 from ..store.cells import get_cell, grid_names, save_grid, stored_grid
 from ..store.database import Store
 from ..store.runs import Estimate
-from .cells import cell_key, differences, estimate_seconds, run_cells
+from .cells import cell_key, differences, run_cells
+from .estimates import Plan, plan_cells
 from .rows import Shelf
 from .training import check_run
 
@@ -20,25 +21,6 @@ MAX_CELLS = 1_000
 
 _NO_AUGMENTING = {"augment": None, "augment_rate": None, "final_size": None, "protect": True}
 _TUNED = ("head", "tuning", "cleaning")
-
-
-@dataclass(frozen=True)
-class Plan:
-    runs: int
-    finished: int
-    fits: int
-    """The runs that are left, times their seeds."""
-    seconds: float
-
-    @property
-    def summary(self) -> str:
-        if self.finished == self.runs:
-            return f"{counted(self.runs, 'run')}, all finished already."
-        finished = f", {self.finished:,} of them finished already" if self.finished else ""
-        return (
-            f"{counted(self.runs, 'run')}{finished}: {counted(self.fits, 'fit')} with the seeds, "
-            f"in very roughly {duration(self.seconds)} on two cores."
-        )
 
 
 @dataclass(frozen=True)
@@ -67,12 +49,6 @@ class Grid:
     notes: list[str]
 
 
-def plan_cells(store: Store, cells: dict[str, RunSpec]) -> Plan:
-    left = [spec for key, spec in cells.items() if not get_cell(store, key)]
-    fits = sum(spec.seed_count for spec in left)
-    return Plan(len(cells), len(cells) - len(left), fits, estimate_seconds(store, cells))
-
-
 def plan_grid(store: Store, spec: GridSpec) -> Plan:
     return plan_cells(store, {cell_key(store, cell): cell for cell, _ in expand(spec)})
 
@@ -80,25 +56,19 @@ def plan_grid(store: Store, spec: GridSpec) -> Plan:
 def check_grid(store: Store, spec: GridSpec) -> None:
     if spec.name in grid_names(store) and stored_grid(store, spec.name)[0].model_dump_json() != spec.model_dump_json():
         raise HateLensError(f"An experiment named {quoted([spec.name])} has other settings; choose another name.")
-    shelf = Shelf(store)
-    rows = {
-        cell.changed(model="svm", head={}, tuning={}, augment=None).model_dump_json(): cell for cell, _ in expand(spec)
-    }
-    for cell in rows.values():
+    shelf, cells = Shelf(store), (cell for cell, _ in expand(spec))
+    by_rows = {cell.model_dump_json(exclude={"head", "tuning", *_NO_AUGMENTING}): cell for cell in cells}
+    for cell in by_rows.values():
         check_run(shelf, cell)
 
 
 def run_grid(store: Store, spec: GridSpec, progress: Progress = silent) -> Grid:
     """Asked again, it goes on with the cells that are not finished, or whose corpora have changed."""
     check_grid(store, spec)
-    cells = expand(spec)
-    keys = [cell_key(store, cell) for cell, _ in cells]
-    save_grid(store, spec, keys)
-    refusals = [
-        why for _, why in run_cells(store, {key: cell for key, (cell, _) in zip(keys, cells, strict=True)}, progress)
-    ]
-    if why := next(filter(None, refusals), None):
-        raise HateLensError(why)
+    cells = [cell for cell, _ in expand(spec)]
+    save_grid(store, spec, keys := [cell_key(store, cell) for cell in cells])
+    if refusals := [why for _, why in run_cells(store, dict(zip(keys, cells, strict=True)), progress) if why]:
+        raise HateLensError(refusals[0])
     progress("Comparing the runs in pairs", 0)
     return get_grid(store, spec.name)
 
@@ -115,6 +85,7 @@ def get_grid(store: Store, name: str) -> Grid:
         notes |= dict.fromkeys(found["notes"])
         paired = {} if reference is None else differences(store, key, keys[reference])
         against = {} if reference is None else {field: _value(cells[reference][0], field) for field in varied}
+        against = {field: value for field, value in against.items() if value != _value(cell, field)}
         for evaluation in found["evaluations"]:
             own, *others = evaluation["scores"].values()
             difference = {metric: Estimate(**one) for metric, one in paired.get(evaluation["corpus"], {}).items()}
@@ -125,9 +96,7 @@ def get_grid(store: Store, name: str) -> Grid:
                 found["seeds"],
                 {metric: Estimate(**score) for metric, score in own.items()},
                 {metric: max(other[metric]["value"] for other in others or [own]) for metric in own},
-                {field: value for field, value in against.items() if value != _value(cell, field)}
-                if difference
-                else None,
+                against if difference else None,
                 difference,
             )
             lines.append(line)
@@ -160,6 +129,7 @@ def expand(spec: GridSpec) -> list[tuple[RunSpec, int | None]]:
 def _combinations(spec: GridSpec) -> Iterator[RunSpec]:
     """Settings of the model are being chosen, so a grid over them is judged on dev rows."""
     judged = {"test_split": "dev"} if any(field.startswith(_TUNED) for field in spec.vary) else {}
+    per_target = any(field.startswith(("shot", "translate")) for field in spec.vary)
     for values in itertools.product(*spec.vary.values()):
         changes = dict(zip(spec.vary, values, strict=True)) | judged
         cell = spec.base.changed(**changes | {"shots_only": False})
@@ -171,10 +141,10 @@ def _combinations(spec: GridSpec) -> Iterator[RunSpec]:
             continue
         elif METHODS[cell.augment].rate is None:
             cell = cell.changed(augment_rate=None)
-        apart = (
-            cell.few_shot or cell.translate or any(name.startswith(("shot", "translate")) for name in spec.vary)
-        ) and cell.test
-        yield from (cell.changed(test=corpus) for corpus in cell.test) if apart else [cell]
+        if cell.test and (per_target or cell.few_shot or cell.translate):
+            yield from (cell.changed(test=corpus) for corpus in cell.test)
+        else:
+            yield cell
 
 
 def _plain(cell: RunSpec) -> RunSpec | None:

@@ -12,7 +12,6 @@ from ..base import HATE, HateLensError, Progress, counted, quoted, silent
 from ..corpora.splits import duplicate_keys
 from ..models.protocol import Array
 from ..models.saved import Predictor, load_predictor
-from ..registry import MODELS
 from ..specs import AnswerSpec, ThresholdSpec
 from ..spread import local_path, spread
 from ..store.corpora import get_corpus, parent_corpus
@@ -61,7 +60,7 @@ def scored(
     store: Store, run: Run, shards: Iterable[tuple[list[str], list[str | None]]], progress: Progress
 ) -> Iterator[tuple[list[str], Array]]:
     """For each shard of texts with their languages, if known: its languages and its probabilities."""
-    files = [str(run.model_folder), *filter(None, [run.spec.encoder_name * MODELS[run.spec.model].uses_encoder])]
+    files = [str(run.model_folder), *(name for name in run.versions if Path(name).is_absolute())]  # Its encoder.
     payloads = ([str(run.model_folder), *shard] for shard in shards)
     for languages, chances in spread(score_shard, payloads, store.cache_folder, progress, files):
         yield languages, np.array(chances).reshape(-1, len(run.labels))

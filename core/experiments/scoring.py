@@ -81,6 +81,11 @@ def notes(spec: RunSpec, trial: Trial, found: Sequence[Evaluation]) -> Iterator[
     if spec.translate == "test":
         yield "The test rows were translated. The saved model reads new texts as they are."
     for evaluation in found:
-        answered, actual = np.sum(evaluation.confusion, axis=0), np.sum(evaluation.confusion, axis=1)
-        if answered.max() >= 0.97 * evaluation.rows and actual.max() < 0.9 * evaluation.rows:
-            yield f"On {evaluation.corpus} the model nearly always answers {rows.labels[answered.argmax()]}."
+        if (label := only_answer(evaluation.confusion)) is not None:
+            yield f"On {evaluation.corpus} the model nearly always answers {rows.labels[label]}."
+
+
+def only_answer(confusion: list[list[float]]) -> int | None:
+    """The label that a model nearly always gives, unless nearly all rows have it."""
+    answered, actual = (np.sum(confusion, axis=axis) / np.sum(confusion) for axis in (0, 1))
+    return int(answered.argmax()) if answered.max() >= 0.97 and actual.max() < 0.9 else None

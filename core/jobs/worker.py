@@ -18,16 +18,17 @@ class _Reporter:
 
     def __init__(self, store: Store, job_id: int) -> None:
         self._store, self._job_id = store, job_id
-        self._step, self._started, self._reported = "", 0.0, 0.0
+        self._step, self._started, self._reported, self._first_share = "", 0.0, 0.0, 0.0
 
     def __call__(self, step: str, share: float) -> None:
         now = time.monotonic()
         if step != self._step:
-            self._step, self._started = step, now
+            self._step, self._started, self._first_share = step, now, share
         elif now - self._reported < _REPORT_SECONDS:
             return
         self._reported, spent = now, now - self._started
-        left = spent * (1 - share) / share if share > 0 and spent > 2 else None
+        gained = share - self._first_share
+        left = spent * (1 - share) / gained if gained > 0 and spent > 2 else None
         self._store.execute(
             "UPDATE jobs SET step = ?, share = ?, seconds_left = ? WHERE id = ?", [step, share, left, self._job_id]
         )

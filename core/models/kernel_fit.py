@@ -84,10 +84,10 @@ class KernelFit:
         factors = [weight**0.5 for weight in (*shape.ngrams.values(), shape.constant)]
         # Telling weights have seen the labels, which makes held-out scores too sure. So a large set hides some labels
         # from the weights and calibrates on those rows, and a small one calibrates on a fit without the weights.
-        hidden = (
-            (folds(rows.groups, 5) == 0) & (len(targets) > _FEW_ROWS) if shape.telling else np.ones(len(targets), bool)
-        )
-        blocks, shown = [], np.where(hidden, -1, rows.labels) if shape.telling else None
+        hidden, shown, blocks = np.ones(len(targets), bool), None, []
+        if shape.telling:
+            hidden = (folds(rows.groups, 5) == 0) & (len(targets) > _FEW_ROWS)
+            shown = np.where(hidden, -1, rows.labels)
         for unit in shape.ngrams:
             blocks.append((ngrams := Tfidf(unit)).fit_transform(rows.texts, shown))
             arrays |= {f"{unit} terms": ngrams.terms, f"{unit} idf": ngrams.idf}

@@ -15,6 +15,8 @@ from .encoder import MAX_TOKENS
 from .learning import Plan, learn, scores
 from .protocol import Array, Setting, State, TrainingSet
 
+_LAYERS = dict.fromkeys(("bert", "camembert", "mpnet", "roberta", "xlm-roberta"), "encoder.layer")
+_LAYERS["distilbert"] = "transformer.layer"
 _DROPOUTS = {
     "hidden_dropout": ("hidden_dropout_prob", "dropout"),
     "attention_dropout": ("attention_probs_dropout_prob", "attention_dropout"),
@@ -56,7 +58,7 @@ class _Dropout(nn.Module):
 class _Given(nn.Module):
     """Stands in for the layers below, whose states are cached."""
 
-    def forward(self, *arguments: Any, inputs_embeds: Tensor, **options: Any) -> Tensor:
+    def forward(self, input_ids: None, inputs_embeds: Tensor, *more: Any, **others: Any) -> Tensor:
         return inputs_embeds
 
 
@@ -109,10 +111,9 @@ class Tuned:
         self._body: Any = body
 
     def _keep_top(self, body: Any) -> None:
-        stacks = [name for name, part in body.named_modules() if isinstance(part, nn.ModuleList)]
-        if stacks not in (["encoder.layer"], ["transformer.layer"]):
+        if not (stack := _LAYERS.get(body.config.model_type)):
             raise HateLensError(f"The layers of {quoted([self._encoder.name])} cannot be trained apart; use finetune.")
-        body.set_submodule(stacks[0], body.get_submodule(stacks[0])[self._frozen :])
+        body.set_submodule(stack, body.get_submodule(stack)[self._frozen :])
         body.embeddings = _Given()
 
     def _narrow(self, rows: Tensor) -> None:

@@ -16,6 +16,11 @@ class PublishedLine:
     settings: dict[str, Any]
     """Fields of a run, with the papers' names for corpora, encoders and word vectors."""
 
+    @property
+    def group(self) -> str:
+        """In a table of curves, the curve that it lies on."""
+        return self.title.rpartition(", ")[0]
+
 
 @dataclass(frozen=True)
 class PublishedTable:

@@ -1,14 +1,16 @@
 """Working out our figures for the papers' tables, and reading them back beside the published ones."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from typing import Any
 
 from ..analysis import clusters, shift
 from ..base import HateLensError, Progress, quoted, silent
 from ..experiments.cells import cell_key, run_cells
-from ..experiments.grids import Plan, plan_cells
+from ..experiments.estimates import Plan, plan_cells
+from ..experiments.scoring import only_answer
 from ..specs import ClusterSpec, ReproduceSpec, RunSpec, ShiftSpec
 from ..store.cells import get_cell, save_figure, stored_figures
 from ..store.database import Store
@@ -54,42 +56,40 @@ def plan_reproduction(store: Store, spec: ReproduceSpec) -> Plan:
 def reproduce(store: Store, spec: ReproduceSpec, progress: Progress = silent) -> list[Reproduction]:
     """Each figure is stored when it is there. Lines whose corpora are lacking are left out."""
     progress("Collecting the rows", 0)
-    protocols, cells, waiting = Protocols(store, spec, progress, make=True), dict[str, RunSpec](), list[Any]()
-    analysed = cache(
-        lambda one: (shift.compare if isinstance(one, ShiftSpec) else clusters.cluster)(store, one, progress)
-    )
+    protocols, cells = Protocols(store, spec, progress, make=True), dict[str, RunSpec]()
+    waiting: dict[str, list[tuple[Place, list[str]]]] = defaultdict(list)
 
-    def keep(place: Place, figure: dict[str, Any], *remarks: str) -> None:
+    @cache
+    def analysed(one: ClusterSpec | ShiftSpec) -> object:
+        found = (
+            shift.compare(store, one, progress)
+            if isinstance(one, ShiftSpec)
+            else clusters.cluster(store, one, progress)
+        )
+        store.keep()
+        return found
+
+    def keep(place: Place, figure: Figure, *remarks: str) -> None:
         table, line, column = place
         about = (remark for role in _roles(line) for remark in protocols.sources.remarks(role))
-        save_figure(store, (table.name, spec.scale, line.title, column), figure | {"remarks": [*remarks, *about]})
+        figure = replace(figure, remarks=(*remarks, *figure.remarks, *about))
+        save_figure(store, (table.name, spec.scale, line.title, column), asdict(figure))
 
     def keep_run(key: str, refusal: str | None = None) -> None:
-        for place, remarks in (entry[1:] for entry in waiting if entry[0] == key):
+        for place, remarks in waiting[key]:
             if cell := get_cell(store, key):
-                settings = place[1].settings
-                corpus = protocols.name(settings.get("on") or settings.get("test") or settings["train"])
-                notes = [
-                    note
-                    for note in cell["notes"]
-                    if not note.startswith(("On ", "Training rows", "Nothing", "The test"))
-                ]
-                notes += [f"{place[1].title}, {COLUMNS[place[2]].lower()}: it nearly always gives one answer."] * any(
-                    note.startswith(f"On {corpus} the") for note in cell["notes"]
-                )
-                keep(place, _figure(cell, corpus, place[0].metric), *remarks, *notes)
+                keep(place, _figure(cell, protocols, place), *remarks)
             elif refusal:
-                keep(place, {"value": None}, f"{place[1].title} was not run. {refusal}")
+                keep(place, Figure(None), f"{place[1].title} was not run. {refusal}")
 
     for place in _places(spec, protocols.sources):
         if "train" in place[1].settings:
             run, remarks = protocols.run(*place)
             cells[key := cell_key(store, run)] = run
-            waiting.append((key, place, remarks))
+            waiting[key].append((place, remarks))
         else:
-            found, score = analysed(_analysis(spec, protocols, place)), place[1].settings.get("score", "accuracy")
-            keep(place, {"value": 100 * getattr(found, score)}, "The balanced samples are ours.")
-            store.keep()
+            score = getattr(analysed(_analysis(spec, protocols, place)), place[1].settings.get("score", "accuracy"))
+            keep(place, Figure(100 * score), "The balanced samples are ours.")
     for key in cells:
         keep_run(key)
     for key, refusal in run_cells(store, cells, progress):
@@ -145,6 +145,13 @@ def _analysis(spec: ReproduceSpec, protocols: Protocols, place: Place) -> Cluste
     )
 
 
-def _figure(cell: dict[str, Any], corpus: str, metric: str) -> dict[str, Any]:
-    own, *others = next(one for one in cell["evaluations"] if one["corpus"] == corpus)["scores"].values()
-    return dict(own[metric], seeds=cell["seeds"], baseline=max(other[metric]["value"] for other in others))
+def _figure(cell: dict[str, Any], protocols: Protocols, place: Place) -> Figure:
+    (table, line, column), remarks = place, []
+    corpus = protocols.name(_roles(line)[-1])
+    evaluation = next(one for one in cell["evaluations"] if one["corpus"] == corpus)
+    own, *others = (scores[table.metric] for scores in evaluation["scores"].values())
+    if cell["train_rows"] < 0.98 * line.settings.get("final_size", 0):
+        remarks.append(f"{line.title}: the method ran out of new variants at {cell['train_rows']:,} rows.")
+    if only_answer(evaluation["confusion"]) is not None:
+        remarks.append(f"{line.title}, {COLUMNS[column].lower()}: it nearly always gives one answer.")
+    return Figure(**own, seeds=cell["seeds"], baseline=max(other["value"] for other in others), remarks=tuple(remarks))

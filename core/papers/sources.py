@@ -46,7 +46,8 @@ class Sources:
         if entry.file:
             return f"{entry.title} is lacking: run `hatelens fetch {name}{dropping}`."
         importing = f"hatelens import FILE --name {source} --language {language} --preset {name}{dropping}"
-        return f"{entry.title} ({language}) is lacking: {entry.ask}, then run `{importing}`."
+        importing += " --split SPLIT" * (name == "hateval")
+        return f"{entry.title} ({language}) is lacking: {entry.ask}, then run `{importing}` for each file."
 
     def corpus(self, role: str, *, make: bool = True) -> Corpus:
         """Unless told to `make` a sample or split that is not there yet, its source stands for it."""

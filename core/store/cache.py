@@ -74,6 +74,8 @@ class Cache:
     def _surviving_damage(self) -> Iterator[None]:
         try:
             yield
+        except UnicodeDecodeError:  # SQLite's complaint quotes the damaged schema.
+            self._path.unlink(missing_ok=True)
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
                 self._path.unlink(missing_ok=True)

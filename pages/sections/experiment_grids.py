@@ -77,6 +77,7 @@ def _sources(base: Settings) -> Settings:
 
 
 def _shots(base: Settings) -> Settings:
+    base["test"] = [name for name in base["test"] if name not in base["train"]]  # Those have no rows left to give.
     percent = st.radio("Shots as", ["Rows", "Percentages"], horizontal=True) == "Percentages"
     values = {"shot_percent": _values("Percentages", 5, 10, 25)} if percent else {"shots": _values("Shots", 8, 16, 32)}
     return values | {"shots_only": [False, True] if st.checkbox("With the shots alone as a control", True) else []}

@@ -78,9 +78,7 @@ def staged(name: str, content: bytes | memoryview, key: str) -> Path:
 def download(title: str, name: str, write: Callable[[Path], object]) -> None:
     """The file is made only when the button is pressed."""
     made = partial(as_bytes, workspace().folder, f"file.{name.rpartition('.')[2]}", write)
-    st.download_button(
-        title, made, file_name(name), icon=":material/download:", on_click="ignore"
-    )
+    st.download_button(title, made, file_name(name), icon=":material/download:", on_click="ignore")
 
 
 def report_downloads(name: str, result: Any) -> None:

@@ -46,12 +46,11 @@ def pick_rows() -> dict[str, Any]:
 
 
 def pick_model() -> dict[str, Any]:
-    with st.container(horizontal=True):
-        model = st.selectbox(
-            "Model", list(MODELS), format_func=lambda name: MODELS[name].title, key="model", width=320, **KEPT
-        )
-        chosen, kind = dict[str, Any](model=model), MODELS[model]
-        if kind.settings:
+    titles = {name: kind.title for name, kind in MODELS.items()}
+    model = st.selectbox("Model", list(titles), format_func=titles.__getitem__, key="model", width=320, **KEPT)
+    chosen, kind = dict[str, Any](model=model), MODELS[model]
+    if kind.settings:
+        with st.container(horizontal=True):
             chosen[kind.settings] = _head(kind.reads == "tokens") if kind.settings == "head" else _tuning(model)
     if kind.reads == "word vectors":
         title = "Files of word vectors on this machine, one on each line. Aligned ones as es=FILE."

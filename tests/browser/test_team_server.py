@@ -77,3 +77,16 @@ def test_each_role_reaches_only_its_own(workspace, browser, server, tmp_path):
     annotator.keyboard.press("1")
     expect(annotator.get_by_text("not on this server's list")).to_be_visible()
     assert len(workspace.recent_decisions()) == 1
+
+
+def test_two_servers_on_one_workspace_lose_no_decision_and_share_no_item(workspace, browser):
+    workspace.create_queue(QueueSpec(name="all", kind="search", corpus="sample-en"))
+    with running_app(workspace.folder) as (first, _), running_app(workspace.folder) as (second, _):
+        pages = [open_page(browser, f"{one}/annotate?annotator={who}") for one, who in ((first, "a"), (second, "b"))]
+        for done in range(8):
+            card = pages[done % 2].locator(".card[data-row]")
+            row = card.get_attribute("data-row")
+            pages[done % 2].keyboard.press("k")
+            expect(card).not_to_have_attribute("data-row", row)
+        until(lambda: workspace.queue("all").finished == 8)
+    assert workspace.recent_decisions().groupby("annotator")["row"].nunique().tolist() == [4, 4]

@@ -73,7 +73,10 @@ def test_aligned_word_vectors_carry_a_head_into_another_language(workspace, tmp_
     (english := tmp_path / "en.vec").write_text("3 2\nGrumble 1 0 \nsunshine 0 1 \nnote .5 .5 \n")
     (spanish := tmp_path / "es.txt.gz").write_bytes(gzip.compress("gruñido 1 0\n. . . 1 1\nsol 0 1\n".encode()))
     add(workspace, planted(200))
-    settings = {"vectors": [f"en={english}", f"es={spanish}"], "head": HeadSpec(preset="A", epochs=12 if "lstm" in model else 80)}
+    settings = {
+        "vectors": [f"en={english}", f"es={spanish}"],
+        "head": HeadSpec(preset="A", epochs=12 if "lstm" in model else 80),
+    }
     workspace.train(TrainSpec(name="run", train="c", model=model, **settings))
     english.unlink()
     assert workspace.predict("run", ["gruñido", "sol"], "es")["prediction"].tolist() == ["hate", "not_hate"]

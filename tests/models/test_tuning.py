@@ -1,8 +1,13 @@
 import numpy as np
 import pytest
+import torch
+import transformers
 
+from core.base import silent
+from core.experiments.fitting import setting_for
 from core.models import learning
-from core.specs import TrainSpec, TuningSpec
+from core.models.tuning import Tuned
+from core.specs import ModelSpec, TrainSpec, TuningSpec
 from tests.support import add, planted
 
 BRISK = TuningSpec(rate=3e-3, epochs=5, batch=16, top=1)
@@ -17,6 +22,29 @@ def test_it_learns_and_its_saved_model_answers_as_it_did(workspace, model):
     tested = workspace.run_predictions(run).iloc[::10]
     alone = [workspace.predict("run", text, tag)["p_hate"][0] for text, tag in tested[["text", "language"]].to_numpy()]
     np.testing.assert_allclose(alone, tested["p_hate"], atol=0.01)
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "mpnet", "xlm-roberta"])
+def test_top_layers_over_cached_states_compute_what_the_whole_encoder_does(tiny_model, tmp_path, kind):
+    sizes = {
+        "vocab_size": 5000,
+        "hidden_size": 16,
+        "num_hidden_layers": 3,
+        "num_attention_heads": 2,
+        "initializer_range": 0.3,
+    }
+    transformers.AutoModel.from_config(transformers.AutoConfig.for_model(kind, **sizes)).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(tiny_model).save_pretrained(tmp_path)
+    found = []
+    for model in ("finetune", "finetune-top"):
+        tuned = Tuned(
+            setting_for(ModelSpec(model=model, encoder=tmp_path, tuning=BRISK), tmp_path / "cache", silent, tmp_path)
+        )
+        tuned._build(2)
+        tuned._network["output"].weight.data = torch.eye(2, 16)
+        found.append(learning.scores(tuned._network, tuned._ask, tuned._inputs(["a note", "grumble at the sunshine"])))
+    np.testing.assert_allclose(*found, atol=0.08)
+    assert np.abs(found[0]).max() > 0.2
 
 
 def test_it_stops_early_unless_told_not_to(workspace):

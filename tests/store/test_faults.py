@@ -66,9 +66,9 @@ def test_a_cache_keeps_to_its_cap_and_a_run_larger_than_it_is_right(workspace):
     assert found.value == pytest.approx(expected.value, abs=4) and workspace.cache_sizes()["vectors"] < 130_000
 
 
-def test_two_servers_on_one_workspace_share_one_job(workspace):
-    first, second, spec = workspace, Workspace(workspace.folder), TrainSpec(name="run", train="sample-en", model="svm")
-    job = first.submit(spec)
+def test_two_starters_of_the_same_job_share_it(workspace):
+    first, second = workspace, Workspace(workspace.folder)
+    job = first.submit(spec := TrainSpec(name="run", train="sample-en", model="svm"))
     assert second.submit(spec).id == job.id and second.wait(job.id).status == "done" and first.run_names() == ["run"]
 
 
