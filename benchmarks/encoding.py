@@ -25,7 +25,7 @@ def products(tokens: int) -> float:
     for outputs, inputs in SHAPES:
         packed = torch.ops.onednn.qlinear_prepack(torch.ones(outputs, inputs, dtype=torch.int8), [1024, inputs])
         given = (torch.ones(1024, inputs, dtype=torch.uint8), 1.0, 0, packed, torch.ones(outputs))
-        rest = (torch.zeros(outputs, dtype=torch.long), None, 1.0, 0, torch.float32, "none", [], "")
+        rest: tuple[object, ...] = (torch.zeros(outputs, dtype=torch.long), None, 1.0, 0, torch.float32, "none", [], "")
         total += min(seconds(torch.ops.onednn.qlinear_pointwise, *given, *rest)[0] for _ in range(5))
     return 12 * total * tokens / 1024
 

@@ -120,7 +120,8 @@ def reproduce(
     )
     out, opened = out and check_output(out, ENDINGS), workspace()
     if dry_run:
-        return show(plan := opened.plan_reproduction(spec), as_json, plan.summary)
+        lacking = dict.fromkeys(sentence for one in opened.reproductions(spec) for sentence in one.lacking)
+        return show(plan := opened.plan_reproduction(spec), as_json, plan.summary, *lacking)
     if not stored:
         plan = opened.plan_reproduction(spec)
         if plan.runs:

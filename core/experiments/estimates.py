@@ -31,6 +31,8 @@ class Plan:
 
     @property
     def summary(self) -> str:
+        if not self.runs:
+            return "There is no run to do."
         if self.finished == self.runs:
             return f"{counted(self.runs, 'run')}, all finished already."
         finished = f", {self.finished:,} of them finished already" if self.finished else ""

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from .ngrams import character_hashes, word_hashes
 from .protocol import Array, State, nested
 
 
@@ -17,6 +16,8 @@ def upgraded(description: dict[str, Any], arrays: dict[str, Array]) -> State:
 
 def _from_first(model: str, values: dict[str, Any], arrays: dict[str, Array]) -> State:
     """Format 1 lists n-grams as strings, and has the default model's two fits in one set of arrays."""
+    from .ngrams import character_hashes, word_hashes
+
     if model == "svm":
         order = np.argsort(terms := word_hashes(values["terms"]))
         return {}, arrays | {"terms": terms[order], **{name: arrays[name][order] for name in ("idf", "coefficients")}}
