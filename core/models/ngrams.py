@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ Unit = Literal["words", "word pairs", "characters"]
 
 _MAX_TERMS = 300_000
 _FACTOR = np.uint64(0x9E3779B97F4A7C15)
+_words = lru_cache(maxsize=20_000)(words)  # The seeds of an experiment draw the same texts again and again.
 
 
 class Tfidf:
@@ -53,7 +55,7 @@ class Tfidf:
 
     def _count(self, texts: Sequence[str]) -> tuple[Array, Any]:
         """The distinct terms in order, and how often each text has each."""
-        split = [(text.lower().split() if self._unit == "characters" else words(text)) or [""] for text in texts]
+        split = [(text.lower().split() if self._unit == "characters" else _words(text)) or [""] for text in texts]
         owner = np.repeat(np.arange(len(texts)), [len(parts) for parts in split])
         numbers: dict[str, int] = {}
         found = np.array([numbers.setdefault(word, len(numbers)) for word in itertools.chain(*split)], dtype=np.intp)
@@ -72,7 +74,8 @@ class Tfidf:
 
     def _weigh(self, counts: Any) -> Any:
         counts.data = (counts.data if self._unit == "words" else 1 + np.log(counts.data)) * self.idf[counts.indices]
-        counts.data /= np.repeat(np.sqrt(counts.power(2).sum(axis=1)), np.diff(counts.indptr))
+        row = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+        counts.data /= np.sqrt(np.bincount(row, counts.data**2))[row]
         return counts
 
 

@@ -30,7 +30,10 @@ class Solution:
 
 
 def kernel(vectors: Array, basis: Array, sharpness: float) -> Array:
-    products = vectors @ basis.T
+    return _exponential(vectors @ basis.T, sharpness)
+
+
+def _exponential(products: Array, sharpness: float) -> Array:
     products -= 1
     products *= sharpness
     return np.asarray(np.exp(products, out=products))
@@ -41,13 +44,14 @@ def solve(vectors: Array, sparse: Any, targets: Array, weights: Array, groups: A
 
 
 def exact(vectors: Array, sparse: Any, targets: Array, weights: Array, groups: Array, sharpness: float) -> Solution:
-    system = kernel(vectors, vectors, sharpness)
+    # Only the lower triangle is made and read, and all by SciPy: its threads and NumPy's would wait on each other.
+    system = _exponential(linalg.blas.ssyrk(1, vectors.T, trans=True, lower=True), sharpness)
     _add_gram(system, sparse)
     system[np.diag_indices_from(system)] += 1 / weights
     # With system = L L^T, the inverse is R^T R for R = L^-1, and only its blocks on the diagonal are needed.
-    factor = linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+    factor = linalg.cholesky(system, lower=True, overwrite_a=True, check_finite=False)
     root, _ = linalg.get_lapack_funcs("trtri", [factor])(factor, lower=True, overwrite_c=True)
-    dual = root.T @ (root @ targets)
+    dual = linalg.blas.sgemm(1, root, linalg.blas.sgemm(1, root, targets), trans_a=True)
 
     # Leaving a group out has a closed form: its residuals are inverse[G, G]^-1 dual[G].
     residuals = dual / np.einsum("ij,ij->j", root, root)[:, None]
@@ -95,11 +99,11 @@ def low_rank(vectors: Array, sparse: Any, targets: Array, weights: Array, groups
 def _add_gram(system: Array, sparse: Any) -> None:
     """Add sparse @ sparse.T. Common features make that product dense, so they go through a dense product."""
     common = np.bincount(sparse.indices, minlength=sparse.shape[1]) > sparse.shape[0] / 40
-    dense, rare = sparse[:, common].toarray(), sparse[:, ~common]
-    rare_transposed = rare.T.tocsr()
-    for start in range(0, len(system), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        system[block] += dense[block] @ dense.T + (rare[block] @ rare_transposed).toarray()
+    dense, rare, step = sparse[:, common].toarray(), sparse[:, ~common], max(500, len(system) // 6 + 1)
+    if common.any():
+        linalg.blas.ssyrk(1, dense.T, 1, system, trans=True, lower=True, overwrite_c=True)
+    for start in range(0, len(system), step):
+        system[start:, start : start + step] += (rare[start : start + step] @ rare[start:].T).toarray().T
 
 
 def _conjugate_gradients(multiply: Any, right: Array, diagonal: Array) -> Array:
