@@ -38,7 +38,7 @@ class Cache:
     def get(self, texts: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """The texts that are cached, each with its value, in no particular order."""
         for text, value, checksum in self._select("CAST(value AS BLOB), checksum", texts):
-            if value is not None and checksum in (None, zlib.crc32(value)):
+            if value is not None and checksum in (None, _checksum(text, value)):
                 yield text, value
 
     def missing(self, texts: Iterable[str]) -> list[str]:
@@ -51,7 +51,7 @@ class Cache:
         """Past the cap, the oldest entries of any scope go, and their room in the file is used again."""
         most = load_settings(self._path.parent.parent).cache_gb * 1e9
         with self._surviving_damage(), self._connect() as connection:
-            rows = ((self._key(text), value, zlib.crc32(value)) for text, value in values.items())
+            rows = ((self._key(text), value, _checksum(text, value)) for text, value in values.items())
             connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
             if connection.execute(f"{_USED_PAGES}, pragma_page_size").fetchone()[0] > most:
                 sizes = "SELECT rowid AS id, sum(length(value) + 60) OVER (ORDER BY rowid DESC) AS size FROM entries"
@@ -91,6 +91,11 @@ class Cache:
                 with suppress(sqlite3.OperationalError):  # Another process was first.
                     connection.execute("ALTER TABLE entries ADD COLUMN checksum INTEGER")
             yield connection
+
+
+def _checksum(text: str, value: bytes) -> int:
+    """Of both, since a damaged index can lead from a text to another's value."""
+    return zlib.crc32(value, zlib.crc32(text.encode()))
 
 
 def cache_sizes(store: Store) -> dict[str, int]:
