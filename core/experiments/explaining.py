@@ -26,6 +26,7 @@ _WORDS_TO_READ = 2_500  # All shortened copies of a text together. A long text i
 _WORDS_READ = 400
 _LEAST_EFFECT = 0.05
 _EXAMPLES = 20_000
+_MOST_TO_ENCODE = 400  # About two seconds, while a person waits.
 _PROBES = 300
 _STRANGE_SHARE = 0.01
 
@@ -120,7 +121,7 @@ def warm_up(store: Store, run: str) -> None:
 
 @lru_cache(maxsize=2)
 def _known(store: Store, name: str, folder: Path) -> tuple[pd.DataFrame, Any, Callable[[list[str]], Any], float] | None:
-    """A run's rows as unit vectors: by meaning if it has encoded them anyway, and else by spelling."""
+    """A run's rows as unit vectors: by meaning if their vectors are cached, and else by spelling."""
     run = get_run(store, name)
     parts = (run_rows(store, run, role).assign(trained=role != "test") for role in ("train", "shot", "test"))
     rows = pd.concat(parts).query("seed <= 0 and row > 0").drop_duplicates("text")
@@ -129,8 +130,9 @@ def _known(store: Store, name: str, folder: Path) -> tuple[pd.DataFrame, Any, Ca
     rows = rows.sample(min(len(rows), _EXAMPLES), random_state=0, ignore_index=True)
     texts = clean(rows["text"], rows["language"], run.spec.cleaning, run.spec.abbreviations)
     place: Callable[[list[str]], Any]
-    if MODELS[run.spec.model].reads == "means" and not run.spec.translate:
-        vectors = (place := predictor(store, run).encoder().sentence_vectors)(texts)
+    encoder = predictor(store, run).encoder() if MODELS[run.spec.model].reads == "means" else None
+    if encoder and len(encoder.missing(texts)) <= _MOST_TO_ENCODE:
+        vectors = (place := encoder.sentence_vectors)(texts)
     else:
         from ..models.ngrams import Tfidf
 

@@ -43,6 +43,14 @@ def test_the_word_that_decides_is_marked_exactly_and_neighbours_are_training_row
     assert len(workspace.explain("run", "grumble note " * 1500, "en", "hate")) < 10
 
 
+def test_neighbours_do_not_wait_for_a_cleared_cache_to_fill(workspace):
+    add(workspace, planted(600))
+    known = workspace.run_rows(workspace.train(TrainSpec(name="run", train="c")), "train")["text"][0]
+    workspace.clear_cache("vectors")
+    assert workspace.likeness("run", known, "en").nearest["text"].iloc[0] == known
+    assert workspace.cache_sizes()["vectors"] < 20_000
+
+
 @pytest.mark.parametrize("wanted", [{"precision": 0.6}, {"recall": 0.95}])
 def test_a_threshold_gives_what_was_wanted_on_dev_rows(workspace, run, wanted):
     found, dev = workspace.choose_threshold(ThresholdSpec(run="run", **wanted)), workspace.rows("sample-en", ["dev"])
