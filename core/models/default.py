@@ -10,7 +10,6 @@ from .calibration import probabilities
 from .kernel_fit import KernelFit, Shape, Space, ordinary_texts
 from .protocol import Array, Setting, State, TrainingSet, nested, unnested
 
-_SPELLING = {"characters": 0.4, "word pairs": 0.2}
 _BLOCK = 2_000
 
 
@@ -23,10 +22,11 @@ class KernelModel:
     others get wrong on them. So a handful can only nudge the answer, and thousands take over.
     """
 
-    within = Shape(2.0, 0.5, _SPELLING, caution=0.9, telling=True)
-    across = Shape(2.0, 1.0, {})
-    shots = Shape(2.0, 1.0, _SPELLING, constant=0.2)
+    within = Shape(2.0, 0.5, {"characters": 0.2, "word pairs": 0.2}, caution=0.9, telling=True)
+    across = Shape(2.0, 1.0, {"word pairs": 1.0}, decoy=True)
+    shots = Shape(2.0, 1.0, {"characters": 0.4, "word pairs": 0.2}, constant=0.2)
     ignores_language = True
+    straightened = ("within", "across")
 
     def __init__(self, setting: Setting) -> None:
         self._encoder, self._memory = setting.encoder(), setting.memory
@@ -93,8 +93,9 @@ class KernelModel:
             assert self._source
             vectors = self._space.place(self._encoder.encode(self._source.texts))
             self._fits[name] = KernelFit.of(getattr(self, name), vectors, self._source, knows_shares=name == "within")
-            if name == "across" and self.ignores_language:
-                self._fits[name].straighten(self._space.place(self._encoder.encode(ordinary_texts())), vectors)
+            if name in self.straightened:
+                ordinary = self._space.place(self._encoder.encode(ordinary_texts()))
+                self._fits[name].straighten(ordinary, ordinary_texts(), vectors, self._source.groups)
         return self._fits[name]
 
 
@@ -104,6 +105,7 @@ class SmoothModel(KernelModel):
     within = Shape(1.0, 0.5, {"characters": 0.5})
     across = Shape(1.0, 0.5, {})
     ignores_language = False
+    straightened = ()
 
     @property
     def held_out(self) -> Array:

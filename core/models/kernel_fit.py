@@ -66,10 +66,13 @@ class Shape:
     """A factor on the calibrated scores. New texts have fewer near twins in training than held-out rows have."""
     telling: bool = False
     """Whether n-grams are weighted by how well they tell the labels apart."""
+    decoy: bool = False
+    """The n-grams are fitted and then dropped. They soak up what only this corpus's wording explains."""
 
 
 class KernelFit:
     held_out: Array
+    landmarks: Array | slice
 
     def __init__(self, values: dict[str, Any], arrays: dict[str, Array]) -> None:
         self._values, self._arrays, self.calibration = values, arrays, arrays["calibration"]
@@ -97,7 +100,9 @@ class KernelFit:
         ends = np.cumsum([block.shape[1] for block in blocks])[:-1]
         for name, factor, part in zip([*shape.ngrams, "constant"], factors, np.split(found.linear, ends), strict=True):
             arrays[name] = part * factor
-        arrays |= {"basis": found.basis, "coefficients": found.coefficients}
+        if shape.decoy:
+            arrays = {"constant": np.average(linear @ found.linear, axis=0, weights=weights).astype(np.float32)}
+        arrays |= {"basis": vectors[found.landmarks], "coefficients": found.coefficients}
         if hidden.any():
             shares = (rows.weights if knows_shares else weights)[hidden]
             calibration = calibrate(found.held_out[hidden], rows.labels[hidden], shares, offsets=knows_shares)
@@ -105,25 +110,28 @@ class KernelFit:
         else:
             calibration = cls.of(replace(shape, telling=False), vectors, rows, knows_shares=knows_shares).calibration
         arrays["calibration"] = calibration
-        fit = cls({"sharpness": shape.sharpness, "ngrams": list(shape.ngrams)}, arrays)
-        fit.held_out = found.held_out
+        fit = cls({"sharpness": shape.sharpness, "ngrams": [] if shape.decoy else list(shape.ngrams)}, arrays)
+        fit.held_out, fit.landmarks = found.held_out, found.landmarks
         return fit
 
-    def straighten(self, ordinary: Array, vectors: Array) -> None:
+    def straighten(self, ordinary: Array, ordinary_texts: Sequence[str], vectors: Array, groups: Array) -> None:
         """A corpus's hate has few topics, so a fit calls whatever it does not know harmless. Measure that lean on
-        `ordinary` texts, and take it off a text's scores the less the text is like the training rows' `vectors`."""
-        probes = ridge.kernel(vectors[:: len(vectors) // _PROBES + 1], self._arrays["basis"], self._values["sharpness"])
-        probes[probes > 0.999] = probes.min()  # A row is no neighbour of itself.
-        lean = self.scores(ordinary, []).mean(axis=0)
+        ordinary texts, and take it off a text's scores the less the text is like the training rows' `vectors`."""
+        arrays, probed = self._arrays, slice(None, None, len(vectors) // _PROBES + 1)
+        probes = ridge.kernel(vectors[probed], arrays["basis"], self._values["sharpness"])
+        probes[groups[probed, None] == groups[self.landmarks]] = probes.min()  # Kin are no neighbours.
         self._values["familiar"] = max(1e-3, float(np.median(self._likeness(probes))))
-        self._arrays["lean"] = lean
+        # Texts like the training rows keep their mean score, and so their calibration.
+        usual = min(0.5, float(self._strangeness(probes).mean()))
+        arrays["lean"] = self.scores(ordinary, ordinary_texts).mean(axis=0) / (1 - usual)
+        arrays["constant"] = arrays["constant"] + usual * arrays["lean"]
 
     def scores(self, vectors: Array, texts: Sequence[str]) -> Array:
         arrays = self._arrays
         kernel = ridge.kernel(vectors, arrays["basis"], self._values["sharpness"])
         scores = kernel @ arrays["coefficients"]
-        if "lean" in arrays:  # In full from half the training rows' own likeness down.
-            scores -= np.clip(2 - 2 * self._likeness(kernel) / self._values["familiar"], 0, 1)[:, None] * arrays["lean"]
+        if "lean" in arrays:
+            scores -= self._strangeness(kernel)[:, None] * arrays["lean"]
         for unit in self._values["ngrams"]:
             ngrams = Tfidf(unit).restore(arrays[f"{unit} terms"], arrays[f"{unit} idf"])
             scores += ngrams.transform(texts) @ arrays[unit]
@@ -131,6 +139,10 @@ class KernelFit:
 
     def state(self) -> State:
         return self._values, dict(self._arrays)
+
+    def _strangeness(self, kernel: Array) -> Array:
+        """From 0 at the training rows' own likeness to 1 at half of it."""
+        return np.asarray(np.clip(2 - 2 * self._likeness(kernel) / self._values["familiar"], 0, 1))
 
     def _likeness(self, kernel: Array) -> Array:
         """The mean cosine to the nearest training rows."""

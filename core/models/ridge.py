@@ -21,7 +21,8 @@ _FOLDS = 5
 
 @dataclass(frozen=True)
 class Solution:
-    basis: Array
+    landmarks: Array | slice
+    """The rows whose vectors are the basis."""
     coefficients: Array
     """Weights of the kernel between a text and each basis vector."""
     linear: Array
@@ -59,7 +60,7 @@ def exact(vectors: Array, sparse: Any, targets: Array, weights: Array, groups: A
     for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
         if len(members) > 1:
             residuals[members] = np.linalg.solve((columns := root[:, members]).T @ columns, dual[members])
-    return Solution(vectors, dual, sparse.T @ dual, targets - residuals)
+    return Solution(slice(None), dual, sparse.T @ dual, targets - residuals)
 
 
 def low_rank(vectors: Array, sparse: Any, targets: Array, weights: Array, groups: Array, sharpness: float) -> Solution:
@@ -67,7 +68,8 @@ def low_rank(vectors: Array, sparse: Any, targets: Array, weights: Array, groups
 
     Solves the full fit and one fit for each fold side by side, as columns of one system.
     """
-    basis = vectors[np.random.default_rng(0).choice(len(vectors), min(LANDMARKS, len(vectors)), replace=False)]
+    landmarks = np.random.default_rng(0).choice(len(vectors), min(LANDMARKS, len(vectors)), replace=False)
+    basis = vectors[landmarks]
     values, directions = linalg.eigh(kernel(basis, basis, sharpness), driver="evd")
     whitening = directions[:, values > 1e-4] / np.sqrt(values[values > 1e-4])
     width, classes, fold = whitening.shape[1], targets.shape[1], folds(groups, _FOLDS)
@@ -93,7 +95,7 @@ def low_rank(vectors: Array, sparse: Any, targets: Array, weights: Array, groups
     )
     held_out = forward(solution).reshape(len(targets), _FOLDS + 1, classes)[np.arange(len(targets)), fold]
     full = solution[:, -classes:]
-    return Solution(basis, whitening @ full[:width], full[width:], held_out)
+    return Solution(landmarks, whitening @ full[:width], full[width:], held_out)
 
 
 def _add_gram(system: Array, sparse: Any) -> None:

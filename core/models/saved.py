@@ -23,7 +23,7 @@ from .encoder import Encoder
 from .protocol import Array, Classifier, Setting, State
 from .upgrades import upgraded
 
-FORMAT = 2
+FORMAT = 3
 BUNDLED_ENCODER = "encoder"
 
 
