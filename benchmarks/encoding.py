@@ -1,17 +1,23 @@
-"""Encoding tweets from a cold cache, against sentence-transformers with the same model, as installed and in bf16.
+"""Encoding tweets from a cold cache, against sentence-transformers with the same model in five configurations.
 
-Each round has its own 300 training tweets. The limit is the rate of bare 8-bit products of the same shapes.
+Each round has its own 300 tweets. But for "as installed", a peer gets the batch size that suited it best on other
+tweets. The limit is the rate of bare 8-bit products of the same shapes.
 """
 
 import tempfile
+import time
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 
 from benchmarks.common import open_workspace, report, seconds
+from benchmarks.peers import peers
 from core.models.encoder import Encoder
 from core.specs import default_encoder
 
@@ -30,24 +36,44 @@ def products(tokens: int) -> float:
     return 12 * total * tokens / 1024
 
 
+def with_torch(model: SentenceTransformer, texts: list[str], batch: int) -> tuple[float, Any]:
+    return seconds(model.encode, texts, batch_size=batch, normalize_embeddings=True)
+
+
 def main() -> None:
-    workspace, lines, cosines = open_workspace(), [], []
-    texts = [text for language in ("en", "es") for text in workspace.rows(f"hateval-{language}", ["train"])["text"]]
-    rounds = np.random.default_rng(0).choice(list(dict.fromkeys(texts)), (ROUNDS, TEXTS), replace=False).tolist()
-    with tempfile.TemporaryDirectory() as folder:
-        ours, peer = Encoder(default_encoder(), Path(folder) / "cache"), SentenceTransformer(default_encoder())
-        halved = SentenceTransformer(default_encoder(), model_kwargs={"dtype": "bfloat16"})
-        for tool in (ours, peer, halved):
-            tool.encode(texts[-20:])
+    workspace, name = open_workspace(), default_encoder()
+    texts = [text for language in ("en", "es") for text in workspace.rows(f"hateval-{language}", ["test"])["text"]]
+    practice, *rounds = np.random.default_rng(0).choice(list(dict.fromkeys(texts)), (ROUNDS + 1, TEXTS), False).tolist()
+    with tempfile.TemporaryDirectory() as folder, peers() as call:
+        ours, installed = Encoder(name, Path(folder) / "cache"), SentenceTransformer(name)
+        tools: dict[str, Any] = {
+            "HateLens": lambda texts, _: seconds(ours.sentence_vectors, texts),
+            "as installed": partial(with_torch, installed),
+            "bf16": partial(with_torch, SentenceTransformer(name, model_kwargs={"dtype": "bfloat16"})),
+        } | {peer: partial(call, "encode", peer) for peer in call("export", name, practice)}
+        batches, times, vectors = {}, defaultdict(list), defaultdict(list)
+        for title, tool in tools.items():
+            tool(practice[-20:], 8)
+            sizes = [32] if title in ("HateLens", "as installed") else [4, 8, 16, 32]
+            batches[title] = min((len(sizes) > 1 and tool(practice[:128], size)[0], size) for size in sizes)[1]
         for batch in rounds:
-            own, _ = seconds(ours.encode, batch)
-            other, exact = seconds(peer.encode, batch, normalize_embeddings=True)
-            lengths = np.array([len(ids) for ids in peer.tokenizer(batch)["input_ids"]])
-            cosines += list((ours.sentence_vectors(batch) * exact).sum(axis=1)[lengths <= peer.max_seq_length])
-            ratios = {"as installed": other / own, "bf16": seconds(halved.encode, batch)[0] / own}
-            lines.append({"texts/s": TEXTS / own, **ratios, "of the limit": products(lengths.sum()) / own})
-    report([*lines, {name: median(line[name] for line in lines) for name in lines[0]}])
-    print(f"The last line is the median. Cosine to fp32 {np.mean(cosines):.4f}, least {min(cosines):.4f}")
+            lengths = np.array([len(ids) for ids in installed.tokenizer(batch)["input_ids"]])
+            times["the limit"].append(products(lengths.sum()))
+            for title, tool in tools.items():
+                time.sleep(0.5)  # The last tool's threads spin for a while.
+                took, found = tool(batch, batches[title])
+                times[title].append(took)
+                vectors[title].extend(np.array(found)[lengths <= installed.max_seq_length])
+    lines = []
+    for title in tools:
+        cosines = (np.array(vectors[title]) * vectors["as installed"]).sum(axis=1)
+        lines.append(
+            {"tool": title, "batch": batches[title], "texts/s": TEXTS / median(times[title])}
+            | {"its time over ours": median(np.divide(times[title], times["HateLens"]))}
+            | {"cosine to fp32": f"{cosines.mean():.4f}", "least": f"{cosines.min():.4f}"}
+        )
+    report(lines)
+    print(f"HateLens runs at {median(np.divide(times['the limit'], times['HateLens'])):.0%} of the limit.")
 
 
 if __name__ == "__main__":

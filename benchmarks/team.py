@@ -1,44 +1,14 @@
-"""One machine and a cluster: training and scoring at 10,000 and 100,000 rows, Dask's overhead, and random kills.
-
-So that nothing has to be encoded, the cache holds for each made-up row its original tweet's vector plus noise.
-"""
+"""Dask's overhead, and random kills."""
 
 import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks.common import command, open_workspace, report, seconds, tweets
+from benchmarks.common import open_workspace, report, seconds, tweets
 from core import Workspace
-from core.models import quick
-from core.models.encoder import Encoder
-from core.models.kernel_fit import ordinary_texts
-from core.specs import GridSpec, ImportSpec, RunSpec, default_encoder
+from core.specs import GridSpec, ImportSpec, RunSpec
 from tests.store.killing import kill_at_random
 from tests.support import dask_cluster
-
-
-def growth(folder: Path) -> None:
-    source, workspace, lines = open_workspace(), Workspace(folder / "workspace"), []
-    rows, random = tweets(source, 100_000).assign(language="en"), np.random.default_rng(0)
-    real = Encoder(default_encoder(), source.store.cache_folder).encode(quick.cleaned(source.rows("hateval-en")))
-    cache, texts = Encoder(default_encoder(), workspace.store.cache_folder).cache, quick.cleaned(rows)
-    for start in range(0, len(rows), 5_000):
-        vectors = real[rows.index[start : start + 5_000]]
-        vectors += 0.3 * real[:500].std(axis=0) * random.standard_normal(vectors.shape, np.float32)
-        cache.put({text: own.tobytes() for text, own in zip(texts[start:], vectors.astype(np.float16), strict=False)})
-    for size in (10_000, 100_000):
-        rows[:size].to_csv(file := folder / f"{size}.csv", index=False)
-        workspace.import_corpus(ImportSpec(source=file, name=str(size), language="en", split="train"))
-        if size == 10_000:
-            Encoder(default_encoder(), workspace.store.cache_folder).prepare(ordinary_texts())
-        training = command(workspace.folder, "train", "--name", size, "--train", size)
-        scoring = command(workspace.folder, "predict", 10_000, file, folder / "out.csv", "--language", "en")
-        lines.append(
-            dict(zip(("rows", "train s", "train GB", "score s", "score GB"), (size, *training, *scoring), strict=True))
-        )
-        report(lines[-1:])
 
 
 def overhead(folder: Path) -> None:
@@ -65,7 +35,7 @@ def kills(folder: Path) -> None:
 
 
 def main() -> None:
-    for part in (kills, overhead, growth):
+    for part in (kills, overhead):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             with tempfile.TemporaryDirectory() as folder:
                 part(Path(folder))

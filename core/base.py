@@ -1,6 +1,8 @@
 """What every layer shares: the error that users see, progress reports and a few names."""
 
+import atexit
 import errno
+import gc
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -23,6 +25,13 @@ Progress = Callable[[str, float], None]
 
 class HateLensError(Exception):
     """Something that the user can put right. The message is one sentence that names the cause."""
+
+
+def collect_rarely() -> None:
+    """For our own processes. Python's usual pace of garbage collection takes a fifth of the time of a short command,
+    and as much of a job that makes many small objects."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def silent(step: str, share: float) -> None:

@@ -15,4 +15,4 @@ tabs(
         "Compare corpora": explore_shift.compare,
     },
 )
-next_step("annotate", "annotate what you found")
+next_step("experiments", "test an idea over many runs")

@@ -13,9 +13,9 @@ STEPS = {
     "train": "Learn in one language, and test in it or in others.",
     "results": "See whether it helped, beside the baselines.",
     "predict": "Try any text, and see the words that decide.",
+    "explore": "Find out why, with clusters and a map.",
     "experiments": "Vary sizes, shots and methods over a grid.",
     "reproduce": "Work out the two papers' tables again.",
-    "explore": "Find out why, with clusters and a map.",
 }
 
 heading("HateLens", "A workbench for hate-speech detection in languages with few labels.")

@@ -6,7 +6,7 @@ from core.papers.reproducing import COLUMNS
 from core.specs import ReproduceSpec
 from pages.widgets.inputs import pick, pick_translator, report_downloads
 from pages.widgets.jobs import heading, start
-from pages.widgets.shell import chart, next_step, workspace
+from pages.widgets.shell import chart, workspace
 from pages.widgets.text import grid, literal
 
 SCALES = {"quick": "Quick: fewer seeds and epochs for networks", "full": "Full: as published, for a GPU"}
@@ -46,4 +46,3 @@ with st.container(border=True):
         ):
             start(spec, "reproduce")
         report_downloads(name, [found])
-next_step("predict", "try a model on a text")

@@ -5,6 +5,7 @@ import streamlit as st
 from core.base import counted
 from core.experiments.tables import trained_on
 from pages.sections import results_model, results_scores
+from pages.widgets.background import soon
 from pages.widgets.first_run import run_names_or_stop
 from pages.widgets.inputs import pick
 from pages.widgets.jobs import heading, outcome, start, started
@@ -37,7 +38,9 @@ if run.changed_rows:
         start(opened.retraining(run.name), "retrain")
 if against:
     with guarded():
-        literal(f"This run against {against}. {opened.compare_runs(against, run.name).summary}", "success")
+        key = (run.id, opened.run(against).id)
+        if compared := soon("compare", key, partial(opened.compare_runs, against, run.name), "Comparing…"):
+            literal(f"This run against {against}. {compared.summary}", "success")
 
 sections = {}
 if evaluation:

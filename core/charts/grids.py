@@ -51,7 +51,14 @@ def reproduction_chart(found: Reproduction, title: str, group: str = "") -> tupl
 
 
 def _joined(points: pd.DataFrame, names: list[str]) -> list[str]:
-    return [", ".join(f"{name}: {row[name]}" for name in names) for _, row in points.iterrows()]
+    """A name for each point. Settings that are not in use are left out of it."""
+    parts = ([f"{name}: {row[name]}" for name in names if row[name] != "none"] for _, row in points.iterrows())
+    return [", ".join(own) or "Control" * bool(names) for own in parts]
+
+
+def _whiskers(points: pd.DataFrame) -> dict[str, object]:
+    reach = {"array": points["high"] - points["value"], "arrayminus": points["value"] - points["low"]}
+    return reach | {"thickness": 1, "width": 2}
 
 
 def _curves(points: pd.DataFrame, along: str, title: str) -> go.Figure:
@@ -62,7 +69,8 @@ def _curves(points: pd.DataFrame, along: str, title: str) -> go.Figure:
         chart.add_scatter(
             **band, fill="toself", opacity=0.14, mode="none", hoverinfo="skip", showlegend=False, **shared
         )
-        chart.add_scatter(x=own["x"], y=own["value"].round(1), mode="lines+markers", **shared)
+        alone = _whiskers(own) if len(own) == 1 else None  # One point makes no band.
+        chart.add_scatter(x=own["x"], y=own["value"].round(1), mode="lines+markers", error_y=alone, **shared)
     return chart
 
 
@@ -90,14 +98,13 @@ def _bars(points: pd.DataFrame, what: str, title: str) -> go.Figure:
         colours(points["series"]),
     )
     for name, own in points.groupby("series", sort=False):
-        errors = {
-            "array": own["high"] - own["value"],
-            "arrayminus": own["value"] - own["low"],
-            "thickness": 1,
-            "width": 2,
-        }
         names = list(map(literal, own["x"]))
         chart.add_bar(
-            y=names, x=own["value"].round(1), name=name, orientation="h", marker_color=colour[name], error_x=errors
+            y=names,
+            x=own["value"].round(1),
+            name=name,
+            orientation="h",
+            marker_color=colour[name],
+            error_x=_whiskers(own),
         )
     return chart.update_xaxes(range=[0, 100]).update_yaxes(type="category", autorange="reversed")

@@ -43,6 +43,8 @@ class Section:
     """The same, to calculate with."""
     notes: list[str]
     charts: list[Chart] = field(default_factory=list)
+    answer: str = ""
+    """What the lines come to, in a sentence."""
 
 
 def grid_section(grid: Grid, metric: str = "macro_f1") -> Section:
@@ -69,7 +71,9 @@ def grid_section(grid: Grid, metric: str = "macro_f1") -> Section:
         )
     notes = [f"Scored on {grid.split} rows: mean ± SD over the seeds, with a 95% interval.", *grid.notes]
     notes += [f"Not finished: {counted(grid.unfinished, 'run')}."] * bool(grid.unfinished)
-    return Section(grid.name, lines, numbers, notes, [partial(grids.grid_chart, grid, metric, title)] * bool(lines))
+    paired = [line.differences[metric] for line in grid.lines if line.against]
+    charts: list[Chart] = [partial(grids.grid_chart, grid, metric, title)] * bool(lines)
+    return Section(grid.name, lines, numbers, notes, charts, tables.differences_text(paired, title) if paired else "")
 
 
 def grid_metrics(grid: Grid) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..base import explained
+from ..base import collect_rarely, explained
 from . import analysis, augment, corpora, experiments, predictions, review, runs, server, upkeep
 from .common import Scheduler, settings
 
@@ -36,6 +36,7 @@ def start(
 
 
 def main(arguments: list[str] | None = None) -> int:
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can print every script.
     try:

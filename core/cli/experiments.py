@@ -69,7 +69,7 @@ def grid(
     section = grid_section(found := opened.grid(spec.name))
     if out:
         opened.write_report(found, out)
-    return show(found, as_json, *table(section.lines), *section.notes)
+    return show(found, as_json, *filter(None, [section.answer]), *table(section.lines), *section.notes)
 
 
 @commands.command()

@@ -1,6 +1,7 @@
 """A run's scores in words and as a table, for pages and commands alike."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ..base import HATE, counted
@@ -39,10 +40,17 @@ def estimate_text(estimate: Estimate, sign: str = "") -> str:
 
 
 def difference_text(difference: Estimate, unit: str = " points of macro-F1") -> str:
-    verdict = (
-        "Clearly better" if difference.low > 0 else "Clearly worse" if difference.high < 0 else "No clear difference"
-    )
-    return f"{verdict}: {estimate_text(difference, '+')}{unit}"
+    return f"{_direction(difference)}: {estimate_text(difference, '+')}{unit}"
+
+
+def differences_text(differences: Sequence[Estimate], metric: str) -> str:
+    counts = Counter(map(_direction, differences))
+    found = ", ".join(f"{direction.lower()} in {count}" for direction, count in counts.most_common())
+    return f"{metric} in {counted(len(differences), 'paired comparison')}: {found}."
+
+
+def _direction(difference: Estimate) -> str:
+    return "Clearly better" if difference.low > 0 else "Clearly worse" if difference.high < 0 else "No clear difference"
 
 
 def verdict(evaluation: Evaluation) -> str:

@@ -5,7 +5,7 @@ import time
 import traceback
 from pathlib import Path
 
-from ..base import explained
+from ..base import collect_rarely, explained
 from ..store.database import Store
 from .queue import get_job, must_wait
 from .tasks import TASKS
@@ -35,6 +35,7 @@ class _Reporter:
 
 
 def main() -> None:
+    collect_rarely()
     store, job_id = Store(Path(sys.argv[1])), int(sys.argv[2])
     with store.write():  # Waits until the starter has committed the job.
         job = get_job(store, job_id)

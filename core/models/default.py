@@ -26,7 +26,7 @@ class KernelModel:
     across = Shape(2.0, 1.0, {"word pairs": 1.0}, decoy=True)
     shots = Shape(2.0, 1.0, {"characters": 0.4, "word pairs": 0.2}, constant=0.2)
     ignores_language = True
-    straightened = ("within", "across")
+    straightened: tuple[str, ...] = ("within", "across")
 
     def __init__(self, setting: Setting) -> None:
         self._encoder, self._memory = setting.encoder(), setting.memory

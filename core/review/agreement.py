@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..store import decisions
-from ..store.corpora import get_corpus, list_corpora
+from ..store.corpora import get_corpus
 from ..store.database import Store
-from ..store.rows import load_rows
+from ..store.rows import rows_by_id
 from .flags import RISKY
 
 
@@ -78,27 +78,32 @@ def agreement(store: Store, corpus: str) -> Agreement:
 
 def method_report(store: Store) -> pd.DataFrame:
     """For each method: the share of reviewed variants that were relabelled or discarded, and how the risk did."""
-    from sklearn.metrics import roc_auc_score
-
-    sets = [load_rows(store, corpus) for corpus in list_corpora(store) if corpus.kind != "corpus"]
-    lines = []
-    for method, rows in pd.concat(sets).groupby("method") if sets else ():
-        seen = rows[rows["status"].isin(["reviewed", "discarded"])]
+    sizes = store.execute("SELECT method, count(*) FROM variants GROUP BY method").fetchall()
+    judged = store.execute("SELECT DISTINCT row_id FROM decisions JOIN variants USING (row_id)")
+    rows, lines = rows_by_id(store, (row[0] for row in judged)), []
+    for method, size in sizes:
+        seen = rows[(rows["method"] == method) & rows["status"].isin(["reviewed", "discarded"])]
         broken = (seen["status"] == "discarded") | (seen["label"] != seen["parent_label"])
         risk = seen["risk"].dropna()
         scored = broken[seen["risk"].notna()]
         lines.append(
             {
                 "method": method,
-                "variants": len(rows),
+                "variants": size,
                 "reviewed": len(seen),
                 "broken": broken.mean(),
                 "broken if flagged": scored[risk >= RISKY].mean(),
                 "broken if not flagged": scored[risk < RISKY].mean(),
-                "AUROC of the risk": roc_auc_score(scored, risk) if scored.nunique() == 2 else None,
+                "AUROC of the risk": _auroc(scored, risk) if scored.nunique() == 2 else None,
             }
         )
     return pd.DataFrame(lines)
+
+
+def _auroc(broken: pd.Series, risk: pd.Series) -> float:
+    from sklearn.metrics import roc_auc_score
+
+    return float(roc_auc_score(broken, risk))
 
 
 def _pair(both: pd.DataFrame) -> PairAgreement:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..text.diff import changes
 from ..text.lexicon import Lexicon, WordList
@@ -59,10 +59,10 @@ class Pair:
         protected = self.lexicon.protected()
         said = [
             token
-            for token in tokenize(self.original)
+            for token in _tokens(self.original)[0]
             if not is_address(token.text) and not protected.covers([token.text], 0)
         ]
-        left = list(dict.fromkeys(token.text.lower() for token in tokenize(self.readable)))[:_WORDS_COMPARED]
+        left = list(dict.fromkeys(map(str.lower, _tokens(self.readable)[1])))[:_WORDS_COMPARED]
         taken_out = set(self.edits[0][:_WORDS_COMPARED])
         gone = [
             token for token in said if token in taken_out and not get_close_matches(token.text.lower(), left, 1, 0.7)
@@ -71,5 +71,12 @@ class Pair:
 
 
 def _listed(text: str, words: WordList | None) -> list[Token]:
+    tokens, written = _tokens(text)
+    return [tokens[position] for position in words.positions(written)] if words else []
+
+
+@lru_cache(maxsize=8)
+def _tokens(text: str) -> tuple[list[Token], list[str]]:
+    """Every flag asks for those of the same two texts."""
     tokens = tokenize(text)
-    return [tokens[position] for position in words.positions([token.text for token in tokens])] if words else []
+    return tokens, [token.text for token in tokens]

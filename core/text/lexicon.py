@@ -48,7 +48,8 @@ class WordList:
         )
 
     def positions(self, words: Sequence[str]) -> list[int]:
-        return [position for position in range(len(words)) if self.covers(words, position)]
+        kinds = enumerate(map(self._kind, words))
+        return [position for position, kind in kinds if kind or (kind is None and self.covers(words, position))]
 
     def _look_up(self, word: str) -> bool | None:
         """None if it depends on the word's neighbours."""

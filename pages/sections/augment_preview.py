@@ -1,7 +1,5 @@
 """One text and every method side by side. What is slow follows in the background."""
 
-from collections.abc import Callable, Hashable
-from concurrent.futures import Future, wait
 from functools import partial
 from typing import Any
 
@@ -14,9 +12,10 @@ from core.registry import METHODS
 from core.specs import DownloadSpec, MethodSpec
 from core.text.diff import changed_spans
 from core.text.languages import language_name
+from pages.widgets.background import MODEL_LANE, soon
 from pages.widgets.inputs import pick_corpus, pick_translator
-from pages.widgets.jobs import lane, start
-from pages.widgets.shell import workspace
+from pages.widgets.jobs import start
+from pages.widgets.shell import guarded, workspace
 from pages.widgets.text import label_badge, literal, risk_badge
 
 KEPT: dict[str, Any] = {"persist_state": "session"}
@@ -52,7 +51,6 @@ def preview() -> None:
     board = st.container()
     shared = shared_settings()
 
-    pending: list[Future[Any]] = []
     names = list(METHODS)
     for line in (names[:3], names[3:]):
         for column, name in zip(board.columns(3, border=True), line, strict=True):
@@ -64,18 +62,10 @@ def preview() -> None:
                     "Try it", key=f"try {name}", help="May download a model, or use the translator below."
                 ):
                     work = partial(opened.preview, corpus.name, spec, text, label, language)
-                    with body:
-                        if variant := _background(
-                            name, (corpus.id, spec, text, label, str(opened.word_lists(language))), work, pending
-                        ):
-                            _show(name, text, label, language, variant, ready, pending)
-
-    @st.fragment(run_every=0.3 if pending else None)
-    def follow() -> None:
-        if any(future.done() for future in pending):
-            st.rerun()
-
-    follow()
+                    key = (corpus.id, spec, text, label, str(opened.word_lists(language)))
+                    with body, guarded("small"):
+                        if variant := soon(name, key, work, "Working…", patience=0.03):
+                            _show(name, text, label, language, variant, ready)
 
 
 def shared_settings() -> MethodSpec:
@@ -111,16 +101,13 @@ def _telling_row(corpus: str) -> int:
     return int(lengths.argmax()) + 1 if len(lengths) else 1
 
 
-def _show(
-    name: str, text: str, label: str | None, language: str, variant: Variant, ready: bool, pending: list[Future[Any]]
-) -> None:
+def _show(name: str, text: str, label: str | None, language: str, variant: Variant, ready: bool) -> None:
     if problem := outcome(text, variant):
         literal(f"No variant: {problem}.", "small")
     else:
         assess = partial(workspace().assess, [(text, variant.text, label)], language)
-        full = ready and _background(
-            "flags", (name, text, variant.text, label), assess, pending, patience=0, quiet=True
-        )
+        key = (text, variant.text, label)
+        full = soon(f"flags of {name}", key, assess, on=MODEL_LANE, patience=0) if ready else None
         found = (full or assess(models=False))[0]
         removed, added = changed_spans(text, variant.text)
         faults = found.reasons[:1]
@@ -137,28 +124,3 @@ def _show(
         )
     if variant.pivot_language and variant.pivot_text:
         literal(f"Through {language_name(variant.pivot_language)}:\n{variant.pivot_text}", "small")
-
-
-def _background(
-    name: str,
-    key: Hashable,
-    work: Callable[[], Any],
-    pending: list[Future[Any]],
-    patience: float = 0.05,
-    quiet: bool = False,
-) -> Any:
-    """The result if it is there within a moment. Otherwise it joins `pending`, and the page is drawn again later."""
-    futures: dict[Hashable, Future[Any]] = st.session_state.setdefault("previews", {})
-    if key not in futures:
-        if len(futures) > 100:
-            futures.pop(next(iter(futures))).cancel()
-        futures[key] = lane(name).submit(work)
-    if wait([future := futures[key]], patience).not_done:
-        pending.append(future)
-        if not quiet:
-            literal("Working…", "small")
-    elif isinstance(error := future.exception(), HateLensError):
-        literal(str(error), "small")
-    else:
-        return future.result()
-    return None

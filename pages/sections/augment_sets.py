@@ -12,7 +12,7 @@ from core.specs import AugmentSpec, FlagSpec, SweepSpec, TranslateSpec
 from core.text.languages import language_name
 from core.text.lexicon import LISTS
 from pages.sections.augment_preview import method_settings, shared_settings
-from pages.widgets.inputs import annotator, new_name, page_buttons, pager, pick_corpus, pick_translator
+from pages.widgets.inputs import annotator, new_name, own_first, page_buttons, pager, pick_corpus, pick_translator
 from pages.widgets.jobs import QUICK_ROWS, outcome, start, started
 from pages.widgets.review import card_badges, card_marks, send_to_annotation
 from pages.widgets.shell import action, chart, go, workspace
@@ -122,7 +122,7 @@ def translate() -> None:
 def word_lists() -> None:
     language = st.selectbox(
         "Language",
-        sorted({corpus.language for corpus in workspace().corpora()} - {"mul"}) or ["en"],
+        list(dict.fromkeys(corpus.language for corpus in own_first() if corpus.language != "mul")) or ["en"],
         format_func=language_name,
         width=420,
     )

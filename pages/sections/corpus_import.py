@@ -18,7 +18,7 @@ from core.specs import FetchSpec, ImportSpec, ReadSpec
 from core.text.languages import UNKNOWN, language_name
 from pages.widgets.inputs import staged
 from pages.widgets.jobs import QUICK_ROWS, outcome, start
-from pages.widgets.shell import workspace
+from pages.widgets.shell import go, workspace
 from pages.widgets.text import grid, literal
 
 MEANINGS = {"hate": "Hate", "not_hate": "Not hate", "own_class": "Its own class", "drop": "Left out"}
@@ -76,7 +76,7 @@ def from_file() -> None:
 
 
 def from_catalogue() -> None:
-    for report in (outcome("fetch", once=True) or {}).get("imports", ()):
+    for report in (outcome("fetch") or {}).get("imports", ()):
         _report(report)
     entries = catalogue()
     name = st.selectbox(
@@ -185,7 +185,12 @@ def _report(result: dict[str, Any]) -> None:
     literal("\n".join(report.details))
     if report.set_aside:
         grid([dict(zip(("Line", "Reason", "Content"), row, strict=True)) for row in report.set_aside])
-    browsing = {"corpus": report.name, "corpora tab": "Browse"}
-    st.button(
-        "Browse it", type="primary", key=f"browse {report.name}", on_click=st.session_state.update, args=[browsing]
-    )
+    with st.container(horizontal=True):
+        for title, name, state in (
+            ("Browse it", "corpora", {"corpora tab": "Browse"}),
+            ("Augment it", "augment", {}),
+            ("Train on it", "train", {}),
+            ("Experiment on it", "experiments", {"experiments tab": "New experiment"}),
+        ):
+            if st.button(title, key=f"{name} {report.name}", type="primary" if name == "corpora" else "secondary"):
+                go(name, **state, **{"corpus": report.name, "train on": [report.name], "test on": []})

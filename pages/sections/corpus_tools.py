@@ -7,7 +7,7 @@ from core.corpora.scratch import scratch_file
 from core.corpora.writing import FORMATS
 from core.specs import DeriveSpec, ExportSpec
 from core.store.corpora import Corpus
-from pages.widgets.inputs import download, new_name, pick_corpus, pick_phrases
+from pages.widgets.inputs import download, new_name, own_first, pick_corpus, pick_phrases
 from pages.widgets.jobs import QUICK_ROWS, outcome, prepared_download, start
 from pages.widgets.shell import go, guarded, workspace
 from pages.widgets.text import literal
@@ -20,7 +20,7 @@ def derive() -> None:
             + " ".join(f"{split}: {listed_counts(labels)}." for split, labels in made["counts"].items()),
             "success",
         )
-    corpora = {corpus.name: corpus for corpus in workspace().corpora() if corpus.kind != "variants"}
+    corpora = {corpus.name: corpus for corpus in own_first() if corpus.kind != "variants"}
     sources = st.multiselect(
         "Corpora to take rows from",
         list(corpora),

@@ -15,7 +15,7 @@ from pages.widgets.inputs import page_buttons, pager, pick_cleaning, pick_corpus
 from pages.widgets.jobs import QUICK_ROWS, outcome, start, started
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import chart, workspace
-from pages.widgets.text import grid, literal
+from pages.widgets.text import figures, grid, literal
 
 PAGE = 100
 
@@ -66,8 +66,7 @@ def profile() -> None:
             "Test rows in training, exactly": found["overlap_exact"],
             "Test rows in training, loosely": found["overlap"],
         }
-        for column, (title, count) in zip(st.columns(4), counts.items(), strict=True):
-            column.metric(title, f"{count:,}", border=True)
+        figures({title: f"{count:,}" for title, count in counts.items()})
         st.caption(
             "Loosely, as for duplicates and conflicts, is apart from case, spacing, mentions and links. "
             "A run leaves such training rows out."

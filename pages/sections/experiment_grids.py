@@ -27,6 +27,8 @@ def results() -> None:
         found = opened.grid(pick("Experiment", opened.grid_names(), "experiment"))
         metrics = grid_metrics(found)
         section = grid_section(found, st.selectbox("Metric", list(metrics), format_func=metrics.__getitem__))
+    if section.answer:
+        literal(section.answer, "info")
     for draw in section.charts:
         chart(*draw())
     grid(section.lines)

@@ -1,5 +1,6 @@
 """Clusters with their scores and tokens."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,11 +11,12 @@ from core.charts import clusters as charts
 from core.charts.theme import write_html
 from core.corpora.writing import write_table
 from core.specs import ClusterSpec
-from pages.widgets.inputs import download
+from pages.widgets.background import soon
+from pages.widgets.inputs import download, own_first
 from pages.widgets.jobs import start, started
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import chart, guarded, workspace
-from pages.widgets.text import grid, literal
+from pages.widgets.text import figures, grid, literal
 
 KEPT: dict[str, Any] = {"persist_state": "session"}
 FEATURES = {"tfidf": "TF-IDF words", "wordpiece": "WordPiece counts", "embedding": "Embeddings"}
@@ -25,16 +27,10 @@ def clusters() -> None:
         return
     opened = workspace()
     if found.purity is not None:
-        for column, title, value, chance in zip(
-            st.columns(2),
-            ("Purity", "Inverse purity"),
-            (found.purity, found.inverse_purity),
-            (found.random_purity, found.random_inverse_purity),
-            strict=True,
-        ):
-            column.metric(
-                title, f"{value:.2f}", f"{chance:.2f} at random", delta_color="off", delta_arrow="off", border=True
-            )
+        figures(
+            {"Purity": f"{found.purity:.2f}", "Inverse purity": f"{found.inverse_purity:.2f}"},
+            [f"{chance:.2f} at random" for chance in (found.random_purity, found.random_inverse_purity)],
+        )
     literal(" ".join(found.readings), "info")
     heaviest = st.toggle("Show the heaviest centroid tokens, as the thesis does, instead of the most distinctive")
     for first in range(0, found.k, 2):
@@ -67,7 +63,7 @@ def clusters() -> None:
 def clustering() -> Clustering | None:
     """The settings, and their result: stored, made at once, or left to a job."""
     opened = workspace()
-    corpora = {corpus.name: corpus for corpus in opened.corpora()}
+    corpora = {corpus.name: corpus for corpus in own_first()}
     st.session_state["explored"] = [
         name for name in st.session_state.get("explored", list(corpora)[:1]) if name in corpora
     ]
@@ -103,8 +99,8 @@ def clustering() -> Clustering | None:
     if (found := opened.stored_clustering(spec)) and (found.sweep or not sweep):
         return found
     if is_quick(opened.store, spec):
-        with st.spinner("Clustering…"):
-            return opened.cluster(spec)
+        key = (spec, *((corpus.id, corpus.revision) for corpus in corpora.values()))
+        return soon("cluster", key, partial(opened.cluster, spec), "Clustering…")
     job = started(f"cluster {spec}")
     if st.button("Cluster", type="primary", disabled=bool(job and job.active)):
         start(spec, f"cluster {spec}")

@@ -13,7 +13,8 @@ from core.base import counted
 from core.charts import clusters as charts
 from core.specs import MapSpec
 from pages.sections.explore_clusters import clustering
-from pages.widgets.jobs import lane, start, started
+from pages.widgets.background import lane
+from pages.widgets.jobs import start, started
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import chart, guarded, workspace
 from pages.widgets.text import grid, literal

@@ -8,16 +8,14 @@ from core.base import SPLITS
 from core.charts.corpora import phrase_shifts
 from core.charts.theme import write_html
 from core.specs import ShiftSpec
-from pages.widgets.inputs import download
-from pages.widgets.jobs import outcome, start, started
-from pages.widgets.shell import chart, workspace
+from pages.widgets.inputs import download, own_first
+from pages.widgets.jobs import QUICK_ROWS, outcome, start, started
+from pages.widgets.shell import chart
 from pages.widgets.text import grid, literal
-
-QUICK_ROWS = 2_000
 
 
 def compare() -> None:
-    corpora = workspace().corpora()
+    corpora = own_first()
     sizes = {
         corpus.name + (f":{split}" if split else ""): corpus.size(split)
         for corpus in corpora

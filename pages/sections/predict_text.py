@@ -1,15 +1,19 @@
 """One typed text: its label, why, and the same across languages and runs."""
 
+from functools import partial
+
 import streamlit as st
 
+from core import Workspace
 from core.charts.runs import probabilities
 from core.corpora.table import MAX_TEXT_LENGTH
-from core.experiments.explaining import Reading
+from core.experiments.explaining import Likeness, Reading
 from core.specs import AnswerSpec
 from core.store.runs import Run
+from core.text.diff import Span
 from core.text.languages import detect_language, language_name, language_tag
+from pages.widgets.background import MODEL_LANE, lane, soon
 from pages.widgets.inputs import pick_translator
-from pages.widgets.jobs import lane
 from pages.widgets.shell import chart, guarded, workspace
 from pages.widgets.text import grid, label_badge, literal
 
@@ -27,39 +31,45 @@ MARKED = 3
 def one_text(run: Run, language: str | None, answer: AnswerSpec) -> None:
     opened = workspace()
     if not (text := _text()):
-        lane("predict").submit(opened.warm_up, run.name)
+        lane(MODEL_LANE).submit(opened.warm_up, run.name)
         return
-    with st.spinner("Reading the text. The first one loads the model…"):
-        found = opened.read(run.name, text, language, answer)
+    key, work = (run.id, text, language, answer), partial(opened.read, run.name, text, language, answer)
+    saying = "Reading the text. The first one loads the model…"
+    if not (found := soon("reading", key, work, saying, on=MODEL_LANE, patience=0.12)):
+        return
     left, right = st.columns([3, 2], border=True)
+    with right:
+        chart(probabilities(found.chances), "Edit a word and predict again to see the score move.")
+        _movement(run, text, found)
     with left:
         literal(found.summary, "title", badges=[label_badge(found.prediction, run.labels)])
-        marked, warning = st.empty(), st.empty()
-        with marked:
-            literal(text, "large")
-        st.caption("Shaded words speak for this label, the darkest most. Underlined words speak against it.")
+        reasons = soon("reasons", key, partial(_reasons, opened, run, text, found), on=MODEL_LANE, patience=0)
+        marks, near = reasons or ({}, None)
+        literal(text, "large", marks)
+        if near and near.strange:
+            literal(near.WARNING, "warning")
+        if reasons:
+            st.caption("Shaded words speak for this label, the bold ones most, and underlined ones against it.")
+        else:
+            literal("Finding the words that decide…", "working")
         literal(
             f"{'Given' if language else 'Detected'} language: {language_name(found.language)}. {found.standing}",
             "small",
         )
         if st.button("Wrong? Send it to annotation", icon=":material/edit_note:"):
             literal(f"It is in the queue {opened.report_texts(run.name, [text], [found.language]).name}.", "success")
-    with right:
-        chart(probabilities(found.chances), "Edit a word and predict again to see the score move.")
-        _movement(run, text, found)
-
-    marks = opened.explain(run.name, text, found.language, found.prediction)
-    spans = [(mark.start, mark.end) for mark in marks if mark.effect > 0]
-    against = [(mark.start, mark.end) for mark in marks if mark.effect < 0]
-    with marked:
-        literal(text, "large", {"most": spans[:MARKED], "for": spans[MARKED : 2 * MARKED], "against": against[:MARKED]})
-    if near := opened.likeness(run.name, text, found.language):
-        if near.strange:
-            with warning:
-                literal(near.WARNING, "warning")
+    if near:
         st.subheader("The nearest training examples")
         for example, label, tag, _ in near.nearest.itertuples(index=False):
             literal(example, badges=[label_badge(label, run.labels), (language_name(tag), "#66717C")])
+
+
+def _reasons(opened: Workspace, run: Run, text: str, found: Reading) -> tuple[dict[str, list[Span]], Likeness | None]:
+    marks = opened.explain(run.name, text, found.language, found.prediction)
+    spans = [(mark.start, mark.end) for mark in marks if mark.effect > 0]
+    against = [(mark.start, mark.end) for mark in marks if mark.effect < 0]
+    styles = {"most": spans[:MARKED], "for": spans[MARKED : 2 * MARKED], "against": against[:MARKED]}
+    return styles, opened.likeness(run.name, text, found.language)
 
 
 def across(run: Run, language: str | None, names: list[str]) -> None:

@@ -17,7 +17,7 @@ from core.text.languages import language_name
 from pages.widgets.inputs import download
 from pages.widgets.jobs import prepared_download, start
 from pages.widgets.shell import chart, workspace
-from pages.widgets.text import grid, literal
+from pages.widgets.text import figures, grid, literal
 
 
 def weak_spots(run: Run) -> None:
@@ -30,10 +30,8 @@ def weak_spots(run: Run) -> None:
         if st.button("Run HateCheck", type="primary"):
             start(spec, "hatecheck")
         return
-    figures = {"Macro-F1": f"{found.macro_f1.value:.1f}"}
-    figures |= {f"False alarms on {kind.lower()}": f"{share:.0f}%" for kind, share in found.false_alarms.items()}
-    for column, figure in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(*figure, border=True)
+    alarms = {f"False alarms on {kind.lower()}": f"{share:.0f}%" for kind, share in found.false_alarms.items()}
+    figures({"Macro-F1": f"{found.macro_f1.value:.1f}"} | alarms)
     left, right = st.columns(2)
     with left:
         chart(hatecheck_kinds(found.by_test), "Below 50, the model does worse than a coin on that kind of case.")
@@ -60,6 +58,6 @@ def model(run: Run) -> None:
     own |= {"seeds": run.spec.seed_count, "cleaning": run.spec.cleaning, "texts_encoded": run.texts_encoded}
     settings = {setting_title(name): setting_text(value) for name, value in own.items()} | run.versions
     grid([{"Setting": name, "Value": value} for name, value in settings.items()])
-    if st.button("Delete this run and its model", disabled=not st.checkbox("I am sure", key=f"sure run {run.id}")):
+    if st.popover("Delete this run", key=f"delete run {run.id}").button("Delete it and its model for good"):
         opened.delete_run(run.name)
         st.rerun()

@@ -15,7 +15,7 @@ from core.store.runs import Evaluation, Run
 from pages.widgets.inputs import download, report_downloads
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import chart, go, guarded, workspace
-from pages.widgets.text import grid, literal
+from pages.widgets.text import figures, grid, literal
 
 ERRORS_SHOWN = 1_000
 
@@ -23,8 +23,7 @@ ERRORS_SHOWN = 1_000
 def scores(run: Run, evaluation: Evaluation) -> None:
     opened, titles = workspace(), metric_titles(run)
     st.subheader(f"{evaluation.setting.capitalize()}, on {counted(evaluation.rows, f'{run.spec.test_split} row')}")
-    for column, (metric, title) in zip(st.columns(len(titles)), titles.items(), strict=True):
-        column.metric(title, f"{evaluation.scores[run.spec.model][metric].value:.1f}", border=True)
+    figures({title: f"{evaluation.scores[run.spec.model][metric].value:.1f}" for metric, title in titles.items()})
     literal(verdict(evaluation))
     grid(score_lines(run, evaluation))
     charts = run_charts(opened.store, run, evaluation.corpus)

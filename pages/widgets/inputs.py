@@ -29,10 +29,15 @@ def pick(title: str, options: list[str], key: str, **more: Any) -> str:
     return str(st.selectbox(title, options, key=key, bind="query-params", **more))
 
 
+def own_first() -> list[Corpus]:
+    """The corpora in the order in which pages offer them: the user's own before the sample."""
+    return sorted(workspace().corpora(), key=lambda corpus: corpus.synthetic)
+
+
 def pick_corpus(
     title: str = "Corpus", key: str = "corpus", kinds: Iterable[str] = ("corpus", "translation", "variants")
 ) -> Corpus:
-    corpora = {corpus.name: corpus for corpus in workspace().corpora() if corpus.kind in kinds}
+    corpora = {corpus.name: corpus for corpus in own_first() if corpus.kind in kinds}
     if not corpora:
         raise HateLensError("There is no corpus for this yet; import one on the Corpora page.")
     return corpora[pick(title, list(corpora), key, width=420)]

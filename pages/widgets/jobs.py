@@ -1,7 +1,6 @@
 """Starting jobs, and showing them with progress, time left and a cancel button."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from .people import role
 from .shell import action, chart, guarded, workspace
 from .text import literal
 
-QUICK_ROWS = 20_000
+QUICK_ROWS = 2_000
 """Work without a model on up to this many rows is done at once rather than in the background."""
 
 
@@ -66,19 +65,13 @@ def prepared_download(title: str, spec: Spec, key: str) -> Any:
     return None
 
 
-@st.cache_resource(show_spinner=False)
-def lane(name: str) -> ThreadPoolExecutor:
-    """A thread for work that is too short for a job, or whose point is to load a model into this process."""
-    return ThreadPoolExecutor(1)
-
-
 def _panel(wanted: Callable[[Job], bool], *, in_full: bool = False) -> None:
     def shown() -> list[Job]:
         return [job for job in workspace().jobs() if wanted(job) and job.status != "done"]
 
     active = {job.id for job in shown() if job.active}
 
-    @st.fragment(run_every=0.7 if active else None)
+    @st.fragment(run_every=0.4 if active else None)
     def panel() -> None:
         jobs = shown()
         if {job.id for job in jobs if job.active} != active:

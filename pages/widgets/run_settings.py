@@ -9,7 +9,7 @@ from core.registry import HEAD_PRESETS, MODELS
 from core.specs import HeadSpec, TuningSpec, default_encoder
 from core.text.languages import base_language, language_name
 
-from .inputs import pick_cleaning
+from .inputs import own_first, pick_cleaning
 from .shell import workspace
 from .text import literal
 
@@ -19,9 +19,10 @@ VARIANTS = {"all": "All that are not discarded", "unflagged": "Unflagged or revi
 
 
 def pick_rows() -> dict[str, Any]:
-    corpora = {corpus.name: corpus for corpus in workspace().corpora()}
+    corpora = {corpus.name: corpus for corpus in own_first()}
     testable = [name for name, corpus in corpora.items() if corpus.kind != "variants"]
-    for key, options, first in (("train on", corpora, testable[:1]), ("test on", testable, testable[:2])):
+    showcase = testable[:2] if all(corpus.synthetic for corpus in corpora.values()) else []
+    for key, options, first in (("train on", corpora, testable[:1]), ("test on", testable, showcase)):
         st.session_state[key] = [name for name in st.session_state.get(key, first) if name in options]
     learning, testing = st.columns(2, border=True)
     with learning:

@@ -14,6 +14,7 @@ from core.server.team import current_team
 from core.specs import Spec
 from core.store.database import workspace_folder
 
+from .background import following
 from .people import account, role, sign_in
 from .text import literal
 
@@ -24,10 +25,10 @@ PAGES = {
     "annotate": ("Annotate", "edit_note"),
     "train": ("Train", "model_training"),
     "results": ("Results", "bar_chart"),
-    "experiments": ("Experiments", "grid_on"),
-    "reproduce": ("Reproduce", "library_books"),
     "predict": ("Predict", "translate"),
     "explore": ("Explore", "bubble_chart"),
+    "experiments": ("Experiments", "grid_on"),
+    "reproduce": ("Reproduce", "library_books"),
     "workspace": ("Workspace", "settings"),
 }
 
@@ -49,7 +50,7 @@ def show(names: Iterable[str]) -> None:
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
     account()
     st.session_state.update(st.session_state.pop("choices ahead", {}))
-    with guarded():
+    with following(), guarded():
         current.run()
 
 
@@ -74,14 +75,14 @@ def _open(folder: str | None) -> Workspace:
 
 
 @contextmanager
-def guarded() -> Iterator[None]:
+def guarded(style: str = "error") -> Iterator[None]:
     """Show what the user can put right as one sentence, and go on after the block."""
     try:
         yield
     except Exception as error:
         if not (message := explained(error)):
             raise
-        literal(message, "error")
+        literal(message, style)
 
 
 def action(function: Callable[..., object], *arguments: object) -> Callable[[], None]:

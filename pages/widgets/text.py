@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import streamlit as st
@@ -41,3 +42,10 @@ def risk_badge(risk: float) -> Badge:
 def grid(lines: Sequence[Mapping[str, Any]] | Any, **options: Any) -> Any:
     """A table. Unlike `st.table`, it shows its cells as they are."""
     return st.dataframe(lines, hide_index=True, placeholder="", **options)
+
+
+def figures(values: Mapping[str, str], notes: Sequence[str] = ()) -> None:
+    """Headline figures side by side, on as many lines as the screen needs. The titles must be our own."""
+    with st.container(horizontal=True):
+        for (title, value), note in zip_longest(values.items(), notes):
+            st.metric(title, value, note, delta_color="off", delta_arrow="off", border=True)
