@@ -36,7 +36,7 @@ from .store.settings import change_settings, load_settings
 from .text.lexicon import load_lexicon, save_lexicon
 
 if TYPE_CHECKING:
-    from .charts.reports import Result
+    from .charts.report_files import Result
 
 __all__ = ["Decision", "RowFilter", "Workspace", "load_model"]
 
@@ -124,6 +124,7 @@ class Workspace:
     run_names = _method(stored_runs.run_names)
     run_rows = _method(stored_runs.run_rows)
     run_predictions = _method(stored_runs.run_predictions)
+    run_errors = _method(stored_runs.run_errors)
     delete_run = _method(stored_runs.delete_run)
     retraining = _method(comparing.retraining)
     compare_runs = _method(comparing.compare_runs)
@@ -191,7 +192,7 @@ class Workspace:
 
     def write_report(self, result: "Result", out: str | Path) -> None:
         """A run, a grid or reproductions as a table, as LaTeX or as one HTML page, by the ending of `out`."""
-        from .charts.reports import write_report
+        from .charts.report_files import write_report
 
         write_report(self.store, result, out)
 

@@ -35,7 +35,7 @@ if run.changed_rows:
     literal(f"This run is out of date: {counted(run.changed_rows, 'row')} changed after it was trained.", "warning")
     if st.button("Retrain with my changes", type="primary"):
         st.session_state["retrained from"] = run.name
-        start(opened.retraining(run.name), "retrain")
+        start(opened.retraining(run.name), "retrain", rows=run.train_rows)
 if against:
     with guarded():
         key = (run.id, opened.run(against).id)

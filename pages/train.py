@@ -2,7 +2,7 @@ import streamlit as st
 
 from core.specs import TrainSpec
 from pages.widgets.inputs import new_name, pick_translator
-from pages.widgets.jobs import heading, outcome, start
+from pages.widgets.jobs import heading, outcome, rows_in, start
 from pages.widgets.run_settings import pick_model, pick_more, pick_rows
 from pages.widgets.shell import go, next_step, workspace
 
@@ -32,6 +32,6 @@ with st.expander("More settings"):
     chosen |= pick_more(chosen["train"])
 
 if st.button("Start the run", type="primary", disabled=not chosen["train"]):
-    start(TrainSpec(name=name, **chosen), "train")
+    start(TrainSpec(name=name, **chosen), "train", rows=rows_in([*chosen["train"], *chosen["test"]]))
 
 next_step("results", "see the results")

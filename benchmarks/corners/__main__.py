@@ -56,12 +56,16 @@ def measure(home: Path, way: str, done: list[str]) -> Iterator[tuple[Any, ...]]:
             yield name, float(printed), peak
 
 
+def _time(taken: float, peak: float, handed_over: bool = False) -> str:
+    return f"{taken:.2f}{'*' * handed_over}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[300, 10_000, 100_000])
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS, help="The page needs the command's work.")
     options, source = parser.parse_args(), open_workspace()
-    lines: dict[tuple[str, str], dict[int, list[float]]] = {}
+    lines: dict[tuple[str, str], dict[int, list[Any]]] = {}
     for size in options.sizes:
         if not ((home := source.folder / "corners" / str(size)) / "rows" / "ready").exists():
             shutil.rmtree(home, ignore_errors=True)
@@ -79,13 +83,7 @@ def main() -> None:
         own = [(name, by_size) for (kind, name), by_size in lines.items() if kind == way]
         report(
             [
-                {
-                    way: name,
-                    **{
-                        f"{size:,} rows, s": f"{figures[0]:.2f}{'*' * any(figures[2:])}"
-                        for size, figures in by_size.items()
-                    },
-                }
+                {way: name, **{f"{size:,} rows, s": _time(*figures) for size, figures in by_size.items()}}
                 | {"peak GB": by_size[last][1], "growth": by_size[last][0] / by_size[before][0] * before / last}
                 for name, by_size in sorted(own, key=lambda line: -line[1][last][0])
             ]

@@ -22,6 +22,7 @@ from . import features, maps
 from .scores import Array, Scores, readings, score
 
 _STARTS = 10
+_ROWS_TO_START = 20_000  # Above this, the starts are tried on a sample and the best goes on with all rows.
 _TYPICAL = 3
 _MAX_GROUPS = 200
 _QUICK_ROWS = 15_000
@@ -208,7 +209,12 @@ def _k_means(vectors: Any, k: int, seed: int) -> tuple[Array, Array]:
     if vectors.shape[0] < k:
         raise HateLensError(f"{k} clusters need at least {k} rows, and there are only {vectors.shape[0]}.")
     with warnings.catch_warnings(action="ignore"):
-        model = KMeans(k, n_init=_STARTS, random_state=seed).fit(vectors)
+        some = vectors
+        if (rows := vectors.shape[0]) > _ROWS_TO_START:
+            some = vectors[np.random.default_rng(seed).choice(rows, _ROWS_TO_START, replace=False)]
+        model = KMeans(k, n_init=_STARTS, random_state=seed).fit(some)
+        if some is not vectors:
+            model = KMeans(k, init=model.cluster_centers_, random_state=seed).fit(vectors)
     sizes = np.bincount(model.labels_, minlength=k)
     if not sizes.all():
         raise HateLensError(

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from ..experiments.grids import Grid
 from ..experiments.tables import setting_text, setting_title
 from ..papers.reproducing import COLUMNS, Reproduction
-from .theme import colours, figure, literal
+from .theme import HEAT, colours, figure, literal
 
 _ALONG = ("shot_percent", "shots", "final_size", "size")
 _TESTED = "Tested on"
@@ -84,7 +84,7 @@ def _heat(points: pd.DataFrame, axes: list[str], title: str) -> go.Figure:
         y=list(map(literal, cells.index)),
         texttemplate="%{z:.1f}",
         textfont_size=15,
-        colorscale=[[0, "#E3F1EF"], [1, "#00695C"]],
+        colorscale=HEAT,
         colorbar_title=title,
         xgap=3,
         ygap=3,

@@ -11,7 +11,7 @@ from ..base import HATE, NOT_HATE
 from ..experiments.metrics import reliability
 from ..registry import MODELS
 from ..store.runs import Evaluation
-from .theme import ACCENT, GREY, colours, figure, literal
+from .theme import ACCENT, GREY, HEAT, colours, figure, literal
 
 _POINTS = 300
 
@@ -39,7 +39,6 @@ def scores(evaluation: Evaluation) -> go.Figure:
 def confusion(evaluation: Evaluation, labels: list[str]) -> go.Figure:
     names = list(map(literal, labels))
     chart = figure("Predicted label", "True label", height=280)
-    scale = [[0, "#E3F1EF"], [1, "#00695C"]]
     chart.add_heatmap(
         z=evaluation.confusion,
         x=names,
@@ -47,7 +46,7 @@ def confusion(evaluation: Evaluation, labels: list[str]) -> go.Figure:
         zmin=0,
         texttemplate="%{z:,.0f}",
         textfont_size=16,
-        colorscale=scale,
+        colorscale=HEAT,
         showscale=False,
     )
     return (

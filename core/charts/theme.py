@@ -12,6 +12,7 @@ from ..corpora.writing import replacing
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 HATE_COLOUR, NOT_HATE_COLOUR, GREY = "#D55E00", "#0072B2", "#8A939E"
 ACCENT = "#00897B"
+HEAT = [[0, "#E3F1EF"], [1, "#00695C"]]
 _OTHERS = ["#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#8C6BB1", "#B5A800", "#8C564B", "#44AA99", "#882255", "#6677DD"]
 _FIXED = {HATE: HATE_COLOUR, NOT_HATE: NOT_HATE_COLOUR, "wrong": HATE_COLOUR, "right": NOT_HATE_COLOUR}
 _FIXED |= dict.fromkeys(("unlabelled", "not tested", "Published"), GREY)

@@ -45,7 +45,8 @@ def grid(
     as_json: Json = False,
 ) -> None:
     """Run an experiment: a run for every combination of some settings. The same command again resumes it."""
-    from ..charts.reports import ENDINGS, grid_section
+    from ..charts.report_files import ENDINGS
+    from ..charts.reports import grid_section
     from ..corpora.writing import check_output
 
     varied = {
@@ -100,7 +101,8 @@ def reproduce(
     as_json: Json = False,
 ) -> None:
     """Work out tables of the two papers again: published, ours by the paper's method, and ours by the default model."""
-    from ..charts.reports import ENDINGS, reproduction_section
+    from ..charts.report_files import ENDINGS
+    from ..charts.reports import reproduction_section
     from ..corpora.writing import check_output
     from ..papers.published import published_tables
 

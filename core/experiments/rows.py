@@ -70,7 +70,7 @@ def leaking(rows: pd.DataFrame, test: pd.DataFrame, spec: RunSpec) -> pd.Series:
     return rows["family"].isin(test["family"]) | (rows["key"].isin(test["key"]) & (not spec.keep_overlap))
 
 
-def run_rows(shelf: Shelf, spec: RunSpec, seed: int = 0) -> RunRows:
+def gather_rows(shelf: Shelf, spec: RunSpec, seed: int = 0) -> RunRows:
     store = shelf.store
     with store.snapshot():
         named = [get_corpus(store, name) for name in spec.train]

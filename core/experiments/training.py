@@ -21,7 +21,7 @@ from . import scoring
 from .fitting import checkpoint_folder, fit_and_test, setting_for
 from .hatecheck import is_hatecheck
 from .portable import corpus_terms, describe
-from .rows import Shelf, run_rows
+from .rows import Shelf, gather_rows
 from .trials import Trial, redraws_training, translation_target, trials
 
 _LIBRARIES = ("torch", "transformers", "scikit-learn", "numpy", "scipy")
@@ -35,7 +35,7 @@ def check_training(store: Store, spec: TrainSpec) -> None:
 
 def check_run(shelf: Shelf, spec: RunSpec) -> None:
     """Refuse a run that cannot be done, without loading a model or changing anything."""
-    rows = run_rows(shelf, spec)
+    rows = gather_rows(shelf, spec)
     translation_target(rows, spec)
     if spec.model == "always-hate" and HATE not in rows.labels:
         raise HateLensError("No training row is labelled 'hate', so the model always-hate has nothing to answer.")

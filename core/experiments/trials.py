@@ -15,7 +15,7 @@ from ..specs import MethodSpec, RunSpec, TranslatorSpec
 from ..store.database import Store
 from ..text.cleaning import clean
 from ..text.languages import base_language
-from .rows import RunRows, Shelf, leaking, run_rows
+from .rows import RunRows, Shelf, gather_rows, leaking
 
 _SHOT_WEIGHT = 7.0
 
@@ -58,7 +58,7 @@ def trials(shelf: Shelf, spec: RunSpec, progress: Progress) -> Iterator[Trial]:
 
     for seed in range(spec.seed_count):
         if not seed or redraws_training(spec):
-            rows = run_rows(shelf, spec, seed)
+            rows = gather_rows(shelf, spec, seed)
         train, shots = rows.train.iloc[: 0 if spec.shots_only else None], rows.shots(spec, seed)
         if spec.augment and len(train):
             train = pd.concat([train, _variants(shelf.store, train, rows.test, spec, seed, progress)])

@@ -46,16 +46,18 @@ def check(store: Store, spec: Spec) -> None:
     task_of(spec)[1].check(store, spec)
 
 
-def submit(store: Store, spec: Spec, *, quick: bool = False) -> Job:
+def submit(store: Store, spec: Spec, *, quick: bool = False, check: bool = True) -> Job:
     """Start a job, or give the same job if it is under way. Bad input is refused here, and leaves no trace.
 
-    A quick job is done before this returns, in this process.
+    A quick job is done before this returns, in this process. Checking may read every row; without `check` this
+    returns at once, and bad input fails the job.
     """
     kind, task = task_of(spec)
     with store.one_commit():
         if same := _under_way(store, kind, spec):
             return same
-        task.check(store, spec)
+        if check:
+            task.check(store, spec)
         result = task.run(store, spec, silent) if quick else None
         with store.write():
             if not quick and (same := _under_way(store, kind, spec)):

@@ -4,6 +4,8 @@ The kernel is exp(sharpness * (x.y - 1)) over unit vectors, plus a linear kernel
 Both solvers also give each row's score from a fit that saw nothing of the row's group.
 """
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +19,8 @@ EXACT_ROWS = 10_000
 LANDMARKS = 3_000
 _BLOCK = 2_000
 _FOLDS = 5
+# Scaling by the whole diagonal would spread out the rare features' eigenvalues, which the penalty keeps near 1.
+_SOFTENING = 30
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,13 @@ def _exponential(products: Array, sharpness: float) -> Array:
 
 
 def solve(vectors: Array, sparse: Any, targets: Array, weights: Array, groups: Array, sharpness: float) -> Solution:
-    return (exact if len(vectors) <= EXACT_ROWS else low_rank)(vectors, sparse, targets, weights, groups, sharpness)
+    solver = exact if len(vectors) <= EXACT_ROWS else low_rank
+    if targets.shape[1] != 2 or not np.array_equal(targets[:, 0], -targets[:, 1]):
+        return solver(vectors, sparse, targets, weights, groups, sharpness)
+    half = solver(vectors, sparse, targets[:, :1], weights, groups, sharpness)  # The other label's is its mirror.
+    return Solution(
+        half.landmarks, *(np.hstack([one, -one]) for one in (half.coefficients, half.linear, half.held_out))
+    )
 
 
 def exact(vectors: Array, sparse: Any, targets: Array, weights: Array, groups: Array, sharpness: float) -> Solution:
@@ -79,21 +89,25 @@ def low_rank(vectors: Array, sparse: Any, targets: Array, weights: Array, groups
     seen = np.column_stack([fold != held for held in range(_FOLDS + 1)])
     row_weights = np.repeat(seen * weights[:, None], classes, axis=1).astype(np.float32)
 
+    def by_column(matrix: Any, columns: Array) -> Array:
+        """SciPy multiplies a vector faster than several, and in one thread."""
+        return np.array(list(threads.map(matrix.__matmul__, columns.T))).T
+
     def forward(coefficients: Array) -> Array:
-        return np.asarray(dense @ coefficients[:width] + sparse @ coefficients[width:])
+        return np.asarray(dense @ coefficients[:width] + by_column(sparse, coefficients[width:]))
 
     def backward(rows: Array) -> Array:
-        return np.vstack([(rows.T @ dense).T, sparse.T @ rows])
+        return np.vstack([(rows.T @ dense).T, by_column(sparse.T, rows)])
 
-    # Nyström features are nearly uncorrelated, so scaling by the diagonal is a good preconditioner.
     weights = weights.astype(np.float32)
     diagonal = np.concatenate([np.einsum("i,ij,ij->j", weights, dense, dense), sparse.power(2).T @ weights])
-    solution = _conjugate_gradients(
-        lambda direction: backward(row_weights * forward(direction)) + direction,
-        backward(row_weights * np.tile(targets, _FOLDS + 1)),
-        (diagonal + 1)[:, None],
-    )
-    held_out = forward(solution).reshape(len(targets), _FOLDS + 1, classes)[np.arange(len(targets)), fold]
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        solution = _conjugate_gradients(
+            lambda direction: backward(row_weights * forward(direction)) + direction,
+            backward(row_weights * np.tile(targets, _FOLDS + 1)),
+            (diagonal / _SOFTENING + 1)[:, None],
+        )
+        held_out = forward(solution).reshape(len(targets), _FOLDS + 1, classes)[np.arange(len(targets)), fold]
     full = solution[:, -classes:]
     return Solution(landmarks, whitening @ full[:width], full[width:], held_out)
 
@@ -114,7 +128,7 @@ def _conjugate_gradients(multiply: Any, right: Array, diagonal: Array) -> Array:
     solution, residual = np.zeros_like(right), right.copy()
     direction = residual / diagonal
     size = (residual * direction).sum(axis=0)
-    goal = 1e-6 * size
+    goal = 5e-6 * size
     for _ in range(500):
         if (size <= goal).all():
             break

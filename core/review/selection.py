@@ -13,7 +13,7 @@ from ..store import decisions
 from ..store.corpora import Corpus, get_corpus
 from ..store.database import Store
 from ..store.rows import RowFilter, find_rows, load_rows, usable
-from ..store.runs import get_run, run_predictions
+from ..store.runs import get_run, run_errors
 from . import active
 from .audit import audit
 from .flags import RISKY
@@ -58,12 +58,7 @@ def _doubtful(store: Store, spec: QueueSpec, progress: Progress) -> Items:
 def _errors(store: Store, spec: QueueSpec, progress: Progress) -> Items:
     if spec.run is None:
         raise HateLensError("A queue of errors needs a run.")
-    run = get_run(store, spec.run)
-    rows = run_predictions(store, run).drop_duplicates("row")
-    wrong = rows[rows["prediction"] != rows["label"]].assign(
-        sure=rows[[f"p_{label}" for label in run.labels]].max(axis=1)
-    )
-    return wrong.sort_values("sure", ascending=False, kind="stable").assign(why="A run disagreed with this test label.")
+    return run_errors(store, get_run(store, spec.run)).assign(why="A run disagreed with this test label.")
 
 
 def _disagreements(store: Store, spec: QueueSpec, progress: Progress) -> Items:

@@ -164,6 +164,13 @@ def run_predictions(store: Store, run: Run, model: str | None = None) -> "pd.Dat
     return pd.concat(parts, ignore_index=True)
 
 
+def run_errors(store: Store, run: Run) -> "pd.DataFrame":
+    """The test rows that the first seed to meet them got wrong, with how `sure` it was, the surest first."""
+    rows = run_predictions(store, run).drop_duplicates("row").query("prediction != label")
+    rows = rows.assign(sure=rows[[f"p_{label}" for label in run.labels]].max(axis=1))
+    return rows.sort_values("sure", ascending=False, kind="stable")
+
+
 def summary_from(stored: dict[str, Any]) -> Summary:
     return _adapter().validate_python(stored)
 

@@ -10,7 +10,7 @@ from core.base import counted
 from core.review.selection import QUEUE_KINDS
 from core.specs import QueueSpec
 from pages.widgets.inputs import annotator, new_name, pick_corpus
-from pages.widgets.jobs import outcome, start
+from pages.widgets.jobs import outcome, rows_in, start
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import action, go, workspace
 from pages.widgets.text import grid, literal
@@ -48,7 +48,8 @@ def new_queue() -> None:
             )
         name = new_name("Name of the queue", f"{source} {kind}", opened.queue_names())
     if st.button("Make the queue", type="primary"):
-        start(QueueSpec(name=name, kind=kind, **settings), "queue", quick=not QUEUE_KINDS[kind].uses_encoder)
+        rows = sum(one.rows for one in opened.run(source).evaluations) if kind == "errors" else rows_in([source])
+        start(QueueSpec(name=name, kind=kind, **settings), "queue", rows=rows, quick=not QUEUE_KINDS[kind].uses_encoder)
 
 
 def agreement() -> None:

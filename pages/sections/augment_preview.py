@@ -1,7 +1,6 @@
 """One text and every method side by side. What is slow follows in the background."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -13,12 +12,10 @@ from core.specs import DownloadSpec, MethodSpec
 from core.text.diff import changed_spans
 from core.text.languages import language_name
 from pages.widgets.background import MODEL_LANE, soon
-from pages.widgets.inputs import pick_corpus, pick_translator
+from pages.widgets.inputs import KEPT, pick_corpus, pick_translator
 from pages.widgets.jobs import start
 from pages.widgets.shell import guarded, workspace
 from pages.widgets.text import label_badge, literal, risk_badge
-
-KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
 def preview() -> None:

@@ -13,7 +13,7 @@ from core.text.languages import language_name
 from core.text.lexicon import LISTS
 from pages.sections.augment_preview import method_settings, shared_settings
 from pages.widgets.inputs import annotator, new_name, own_first, page_buttons, pager, pick_corpus, pick_translator
-from pages.widgets.jobs import QUICK_ROWS, outcome, start, started
+from pages.widgets.jobs import outcome, start, started
 from pages.widgets.review import card_badges, card_marks, send_to_annotation
 from pages.widgets.shell import action, chart, go, workspace
 from pages.widgets.text import literal
@@ -46,13 +46,8 @@ def make() -> None:
         set_name = new_name("Name of the set", f"{corpus.name} {name}")
         if st.button("Save as a set", type="primary"):
             spec = AugmentSpec(corpus=corpus.name, name=set_name, flags=False, **amount, **method.model_dump())
-            start(
-                spec,
-                "augment",
-                quick=METHODS[name].instant
-                and name != "synonym"
-                and (spec.size or rows * (spec.copies or 1)) <= QUICK_ROWS,
-            )
+            made = spec.size or rows * (spec.copies or 1)
+            start(spec, "augment", rows=made, quick=METHODS[name].instant and name != "synonym")
     with plot:
         sweep = SweepSpec(corpus=corpus.name, **method.changed(rate=None).model_dump())
         if points := outcome(f"sweep {sweep}"):

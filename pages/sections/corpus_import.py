@@ -17,7 +17,7 @@ from core.corpora.table import Table
 from core.specs import FetchSpec, ImportSpec, ReadSpec
 from core.text.languages import UNKNOWN, language_name
 from pages.widgets.inputs import staged
-from pages.widgets.jobs import QUICK_ROWS, outcome, start
+from pages.widgets.jobs import outcome, start
 from pages.widgets.shell import go, workspace
 from pages.widgets.text import grid, literal
 
@@ -72,7 +72,7 @@ def from_file() -> None:
     meanings = _meanings(table, [column for column in (columns["label"], *columns["votes"]) if column], spec)
     if st.button("Import", type="primary", disabled=meanings is None):
         final = spec.changed(name=name, language=language, split=split, preset=None, **columns, **(meanings or {}))
-        start(final, "import", quick=len(table.cells) <= QUICK_ROWS)
+        start(final, "import", rows=len(table.cells), quick=True)
 
 
 def from_catalogue() -> None:

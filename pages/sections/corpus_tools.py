@@ -8,7 +8,7 @@ from core.corpora.writing import FORMATS
 from core.specs import DeriveSpec, ExportSpec
 from core.store.corpora import Corpus
 from pages.widgets.inputs import download, new_name, own_first, pick_corpus, pick_phrases
-from pages.widgets.jobs import QUICK_ROWS, outcome, prepared_download, start
+from pages.widgets.jobs import QUICK_ROWS, outcome, prepared_download, rows_in, start
 from pages.widgets.shell import go, guarded, workspace
 from pages.widgets.text import literal
 
@@ -62,7 +62,7 @@ def derive() -> None:
             phrases=phrases,
             seed=seed,
         )
-        start(spec, "derive", quick=sum(corpora[source].size() for source in sources) <= QUICK_ROWS)
+        start(spec, "derive", rows=rows_in(sources), quick=True)
 
 
 def manage() -> None:

@@ -12,7 +12,7 @@ from core.text.cleaning import clean
 from core.text.diff import changed_spans
 from core.text.languages import language_name
 from pages.widgets.inputs import page_buttons, pager, pick_cleaning, pick_corpus, pick_phrases
-from pages.widgets.jobs import QUICK_ROWS, outcome, start, started
+from pages.widgets.jobs import outcome, start, started
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import chart, workspace
 from pages.widgets.text import figures, grid, literal
@@ -56,7 +56,7 @@ def profile() -> None:
         spec = ProfileSpec(corpus=corpus.name, phrases=pick_phrases())
     key = f"profile {corpus.id} {corpus.revision} {spec.phrases}"
     if not started(key):
-        start(spec, key, quick=corpus.size() <= QUICK_ROWS)
+        start(spec, key, rows=corpus.size(), quick=True)
     if not (found := outcome(key)):
         return
     with body:

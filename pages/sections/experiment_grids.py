@@ -13,7 +13,7 @@ from core.experiments.tables import setting_title
 from core.registry import HEAD_PRESETS, METHODS, MODELS
 from core.specs import GridSpec, RunSpec
 from pages.widgets.inputs import download, new_name, pick, pick_translator, report_downloads
-from pages.widgets.jobs import start
+from pages.widgets.jobs import rows_in, start
 from pages.widgets.run_settings import pick_model, pick_more, pick_rows
 from pages.widgets.shell import action, chart, workspace
 from pages.widgets.text import grid, literal
@@ -35,7 +35,7 @@ def results() -> None:
     literal(" ".join(section.notes), "small")
     with st.container(horizontal=True):
         if found.unfinished and st.button("Go on", type="primary"):
-            start(found.spec, "grid")
+            start(found.spec, "grid", rows=rows_in(found.spec.base.train))
         if section.lines:
             report_downloads(found.name, found)
         download("Settings", f"{found.name}.json", partial(write_spec, found.spec))
@@ -61,7 +61,7 @@ def new() -> None:
     spec = GridSpec(name=name, base=RunSpec(**base), vary=vary)
     literal(workspace().plan_grid(spec).summary, "info")
     if st.button("Start the experiment", type="primary"):
-        start(spec, "grid")
+        start(spec, "grid", rows=rows_in([*base["train"], *base["test"]]))
 
 
 def _values(title: str, *usual: object) -> list[str]:

@@ -1,7 +1,6 @@
 """Clusters with their scores and tokens."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -12,13 +11,12 @@ from core.charts.theme import write_html
 from core.corpora.writing import write_table
 from core.specs import ClusterSpec
 from pages.widgets.background import soon
-from pages.widgets.inputs import download, own_first
+from pages.widgets.inputs import KEPT, download, own_first
 from pages.widgets.jobs import start, started
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import chart, guarded, workspace
 from pages.widgets.text import figures, grid, literal
 
-KEPT: dict[str, Any] = {"persist_state": "session"}
 FEATURES = {"tfidf": "TF-IDF words", "wordpiece": "WordPiece counts", "embedding": "Embeddings"}
 
 

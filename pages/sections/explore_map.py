@@ -1,19 +1,18 @@
 """The map of the clustered rows, and its lasso."""
 
 import time
-from collections.abc import Hashable
 from concurrent.futures import Future
 from typing import Any
 
 import streamlit as st
 
 from core.analysis.features import Counts, count_words, distinctive_terms
-from core.analysis.maps import MIN_UMAP_POINTS
+from core.analysis.maps import MIN_UMAP_POINTS, layout
 from core.base import counted
 from core.charts import clusters as charts
 from core.specs import MapSpec
 from pages.sections.explore_clusters import clustering
-from pages.widgets.background import lane
+from pages.widgets.background import lane, soon
 from pages.widgets.jobs import start, started
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import chart, guarded, workspace
@@ -31,7 +30,16 @@ def point_map() -> None:
         colour = st.selectbox("Colour by", list(ways), format_func=ways.__getitem__)
         run = st.selectbox("Run", opened.run_names()) if colour == "answer" else None
         search = st.text_input("Highlight", placeholder="Any part of a text")
-    points, method = opened.map_points(found, run)
+    method = layout(opened.store, found.map).method
+
+    def draw() -> tuple[Any, Any]:
+        points, placed_by = opened.map_points(found, run)
+        return points, charts.point_map(points, placed_by, colour, search)
+
+    state = (found.key, method, run, colour, search, *(one.name for one in found.clusters), *found.revisions)
+    if not (drawn := soon("map", state, draw, "Drawing the map…")):
+        return
+    points, figure = drawn
     sample = f"A sample of {len(points):,} of the {found.rows:,} clustered rows. " if len(points) < found.rows else ""
     coming = (
         " A UMAP layout takes its place when that job ends."
@@ -39,8 +47,7 @@ def point_map() -> None:
         else ""
     )
     reading = f"{sample}Near points are alike. Hover to read one, or draw around some to list them.{coming}"
-    state = (found.key, run, *(one.name for one in found.clusters), *found.revisions)
-    _lasso(_figure(state, points, method, colour, search), found.map, points, reading)
+    _lasso(figure, found.map, points, reading)
     if coming and not started(f"map {found.map}"):
         _start_umap(found.map, time.monotonic() + 1)
 
@@ -52,15 +59,10 @@ def _start_umap(map_key: str, not_before: float) -> None:
         start(MapSpec(map=map_key), f"map {map_key}")
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _figure(state: Hashable, _points: Any, method: str, colour: str, search: str) -> Any:
-    return charts.point_map(_points, method, colour, search)
-
-
 @st.cache_resource(max_entries=2, show_spinner=False)
 def _word_counts(map_key: str, _points: Any) -> Future[Counts]:
     """Asked for once the map is drawn, to be ready for the first lasso."""
-    return lane("map").submit(count_words, _points)
+    return lane("words of the map").submit(count_words, _points)
 
 
 @st.fragment

@@ -9,7 +9,7 @@ from core.charts.corpora import phrase_shifts
 from core.charts.theme import write_html
 from core.specs import ShiftSpec
 from pages.widgets.inputs import download, own_first
-from pages.widgets.jobs import QUICK_ROWS, outcome, start, started
+from pages.widgets.jobs import outcome, start, started
 from pages.widgets.shell import chart
 from pages.widgets.text import grid, literal
 
@@ -36,7 +36,7 @@ def compare() -> None:
         return
     spec, key = ShiftSpec(sides=sides), f"shift {sides} {[(corpus.id, corpus.revision) for corpus in corpora]}"
     if not started(key):
-        start(spec, key, quick=sum(sizes[side] for side in sides) <= QUICK_ROWS)
+        start(spec, key, rows=sum(sizes[side] for side in sides), quick=True)
     if not (result := outcome(key)):
         return
     found = TypeAdapter(Shift).validate_python(result)

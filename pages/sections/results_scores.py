@@ -12,6 +12,7 @@ from core.corpora.writing import write_table
 from core.experiments.tables import estimate_text, metric_titles, score_lines, verdict
 from core.registry import MODELS
 from core.store.runs import Evaluation, Run
+from pages.widgets.background import soon
 from pages.widgets.inputs import download, report_downloads
 from pages.widgets.review import send_to_annotation
 from pages.widgets.shell import chart, go, guarded, workspace
@@ -49,9 +50,11 @@ def curves(run: Run, evaluation: Evaluation, against: str | None) -> None:
     alike = [one for one in others if not one.imported and one.labels == run.labels]
     alike = [one for one in alike if any(own.corpus == evaluation.corpus for own in one.evaluations)]
     charts = run_charts(opened.store, run, evaluation.corpus, *alike)
-    for column, name in zip(st.columns(2), ("precision", "calibration"), strict=True):
+    key = (evaluation.corpus, *(one.id for one in (run, *alike)))
+    drawn = soon("curves", key, lambda: [charts[name]() for name in ("precision", "calibration")], "Drawing…")
+    for column, curve in zip(st.columns(2), drawn or (), strict=False):
         with column:
-            chart(*charts[name]())
+            chart(*curve)
     if run.curves:
         chart(*charts["learning"]())
     about = "The scores are shifted until these very texts have that share, so this is not the run's plain score."
@@ -66,15 +69,11 @@ def curves(run: Run, evaluation: Evaluation, against: str | None) -> None:
 
 
 def errors(run: Run, evaluation: Evaluation) -> None:
-    rows = workspace().run_predictions(run).drop_duplicates("row")
-    rows = rows[(rows["corpus"] == evaluation.corpus) & (rows["prediction"] != rows["label"])]
+    rows = workspace().run_errors(run).query("corpus == @evaluation.corpus")
     with st.container(horizontal=True):
         labels = st.multiselect("True label", run.labels, placeholder="Any")
         search = st.text_input("Containing", placeholder="Any part of a text")
     rows = rows[rows["label"].isin(labels or run.labels) & rows["text"].str.contains(search, case=False, regex=False)]
-    rows = rows.assign(sure=rows[[f"p_{label}" for label in run.labels]].max(axis=1)).sort_values(
-        "sure", ascending=False
-    )
     literal(f"{counted(len(rows), 'error')}, the surest first. Many such errors are wrong labels.", "small")
     grid(
         rows[["text", "label", "prediction", "sure"]].head(ERRORS_SHOWN).rename(columns=str.capitalize),

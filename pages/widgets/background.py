@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 MODEL_LANE = "model"
 """For all that uses the encoder, which takes every core."""
-_KEPT = 100
+_KEPT = 6
 
 
 @st.cache_resource(show_spinner=False)

@@ -21,6 +21,9 @@ from .people import signed_in_name
 from .shell import workspace
 from .text import literal
 
+KEPT: dict[str, Any] = {"persist_state": "session"}
+"""For a widget whose value should outlast a visit to another page."""
+
 
 def pick(title: str, options: list[str], key: str, **more: Any) -> str:
     """A choice that is kept in the address, and so across pages and reloads."""
@@ -59,16 +62,15 @@ def annotator() -> str:
 
 
 def pick_translator() -> TranslatorSpec:
-    kept: dict[str, Any] = {"persist_state": "session"}
     name = st.selectbox(
-        "Translator", list(TRANSLATORS), format_func=lambda name: TRANSLATORS[name].title, key="translator", **kept
+        "Translator", list(TRANSLATORS), format_func=lambda name: TRANSLATORS[name].title, key="translator", **KEPT
     )
     model = (
-        st.text_input("Translation model", placeholder="OPUS-MT, or a name or folder", key="mt model", **kept)
+        st.text_input("Translation model", placeholder="OPUS-MT, or a name or folder", key="mt model", **KEPT)
         if name == "neural"
         else None
     )
-    address = st.text_input("LibreTranslate server", key="mt server", **kept) if name == "libre" else None
+    address = st.text_input("LibreTranslate server", key="mt server", **KEPT) if name == "libre" else None
     return TranslatorSpec(translator=name, translation_model=model or None, translator_url=address or None)
 
 

@@ -1,6 +1,6 @@
 """Starting jobs, and showing them with progress, time left and a cancel button."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,6 @@ from .shell import action, chart, guarded, workspace
 from .text import literal
 
 QUICK_ROWS = 2_000
-"""Work without a model on up to this many rows is done at once rather than in the background."""
 
 
 def heading(title: str, purpose: str, kinds: Sequence[str] = ()) -> None:
@@ -31,11 +30,19 @@ def heading(title: str, purpose: str, kinds: Sequence[str] = ()) -> None:
         _panel(lambda job: job.kind not in kinds)
 
 
-def start(spec: Spec, key: str, *, quick: bool = False) -> None:
-    """Start a job, whose result `outcome(key)` then gives."""
+def start(spec: Spec, key: str, *, rows: int = 0, quick: bool = False) -> None:
+    """Start a job, whose result `outcome(key)` then gives.
+
+    On few `rows`, bad input is refused here, and work that is `quick` since it needs no model is done here.
+    """
+    few = rows <= QUICK_ROWS
     with st.spinner("Working…"):
-        st.session_state[f"job {key}"] = workspace().submit(spec, quick=quick).id
+        st.session_state[f"job {key}"] = workspace().submit(spec, quick=quick and few, check=few).id
     st.rerun()
+
+
+def rows_in(names: Iterable[str]) -> int:
+    return sum(workspace().corpus(name).size() for name in dict.fromkeys(names))
 
 
 def started(key: str) -> Job | None:

@@ -9,11 +9,10 @@ from core.registry import HEAD_PRESETS, MODELS
 from core.specs import HeadSpec, TuningSpec, default_encoder
 from core.text.languages import base_language, language_name
 
-from .inputs import own_first, pick_cleaning
+from .inputs import KEPT, own_first, pick_cleaning
 from .shell import workspace
 from .text import literal
 
-KEPT: dict[str, Any] = {"persist_state": "session"}
 LAYERS = ["middle", "first", "last", "last4"]
 VARIANTS = {"all": "All that are not discarded", "unflagged": "Unflagged or reviewed", "reviewed": "Reviewed only"}
 

@@ -27,6 +27,7 @@ def settle(page):
     """Wait until the page has been drawn and stays so."""
     for _ in range(2):
         page.wait_for_timeout(150)
+        page.locator(".hl-working").first.wait_for(state="detached")
         page.locator('[data-test-script-state="notRunning"]').wait_for()
     return page
 

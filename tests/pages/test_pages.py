@@ -1,5 +1,6 @@
 import html
 import re
+from concurrent.futures import wait
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -38,7 +39,8 @@ class Screen:
         for key, tab in self.tab.items():
             self.app.session_state[key] = tab
         assert not self.app.run().exception
-        return self
+        awaited = self.app.session_state["awaited"]
+        return self.run() if awaited and wait(awaited) else self
 
     def use(self, kind, label, value=True):
         next(widget for widget in self.app.get(kind) if widget.label == label).set_value(value)
