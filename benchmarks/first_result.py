@@ -18,7 +18,7 @@ from core.specs import ImportSpec, default_encoder
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=160)
+    parser.add_argument("--steps", type=int, default=100)
     steps, source = parser.parse_args().steps, open_workspace()
     test = source.rows("hateval-es", ["test"])
     for size in (250, 1000):

@@ -16,7 +16,8 @@ def test_figure_3_2_of_the_thesis():
 
 
 @pytest.mark.parametrize("features", ["tfidf", "wordpiece", "embedding"])
-def test_planted_groups_are_found(workspace, tiny_model, features):
+def test_planted_groups_are_found(workspace, tiny_model, features, monkeypatch):
+    monkeypatch.setattr("core.analysis.clusters._ROWS_TO_START", 150 if features == "tfidf" else 200)
     add(workspace, planted(200).replace("grumble", "grumble " * 9).replace("sunshine", "sunshine " * 9))
     found = workspace.cluster(ClusterSpec(corpora="c", k=2, features=features, wordpieces=tiny_model, sweep=[3]))
     assert (found.purity, found.inverse_purity, found.nmi, found.adjusted_rand) == pytest.approx((1, 1, 1, 1))

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core.specs import AugmentSpec, QueueSpec, TrainSpec
-from tests.browser.driving import go_to, open_page, settle, type_in, watch_card
+from tests.browser.driving import choose, go_to, open_page, settle, type_in, watch_card
 from tests.support import add, needs_browser, planted, running_app
 
 pytestmark = needs_browser
@@ -92,6 +92,11 @@ def test_notes_undo_reloading_and_leaving_the_page(workspace, browser, app):
     go_to(page, "Annotate")
     expect(page.get_by_role("textbox", name="Your name")).to_have_value("bo")
     expect(page.locator(".card .count")).to_contain_text("2 of 400 finished")
+    go_to(page, "Corpora")
+    choose(page, "Corpus", "sample-pt")
+    go_to(page, "Train")
+    go_to(page, "Corpora")
+    expect(page.get_by_text("corpus in Portuguese")).to_be_visible()
 
 
 def test_guesses_and_votes_reach_the_browser_only_on_request(workspace, browser, app):

@@ -52,7 +52,10 @@ def test_the_whole_path_on_the_sample(workspace, browser):
         assert set(workspace.rows("sample-en dropout")["status"].dropna()) == {"discarded", "reviewed"}
 
         go_to(page, "Train")
+        press(page, "Clear all")
         choose(page, "Train on", "sample-en dropout")
+        for corpus in ("sample-en", "sample-es"):
+            choose(page, "Test on", corpus)
         press(page, "Start the run")
         expect(page.get_by_text(re.compile("^Same-language, on"))).to_be_visible()
         choose(settle(page), "Tested on", "sample-es")

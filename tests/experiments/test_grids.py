@@ -5,7 +5,9 @@ from core import Decision, HateLensError
 from core.charts.reports import grid_section
 from core.experiments import cells
 from core.experiments.grids import expand
+from core.experiments.tables import differences_text
 from core.specs import GridSpec, RunSpec, TrainSpec
+from core.store.runs import Estimate
 from tests.support import HOSTILE, add, dump, needs_apertium, planted
 
 
@@ -45,6 +47,14 @@ def test_each_cell_is_compared_with_its_plain_self():
 def test_the_control_trains_on_the_shots_alone(workspace):
     found = workspace.run_grid(grid({"shots": [8], "shots_only": [False, True]}, test=["sample-es", "sample-pt"]))
     assert [line.train_rows for line in found.lines] == [210, 218, 210, 218, 8, 8]
+    assert grid_section(found).answer.startswith("Macro-F1 in 4 paired comparisons: ")
+
+
+def test_differences_are_summed_up_in_a_sentence():
+    found = [Estimate(2, 1, 3), Estimate(1, -1, 3), Estimate(0, -1, 1), Estimate(-2, -3, -1)]
+    assert differences_text(found, "Accuracy") == (
+        "Accuracy in 4 paired comparisons: no clear difference in 2, clearly better in 1, clearly worse in 1."
+    )
 
 
 def test_hyper_parameters_are_judged_on_dev_rows(workspace):

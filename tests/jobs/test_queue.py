@@ -72,3 +72,13 @@ def test_a_failed_job_gives_its_one_sentence(workspace, tmp_path):
     job = workspace.submit(ImportSpec(source=tmp_path / "none.csv", name="c", language="en"))
     with pytest.raises(HateLensError, match=r"none\.csv does not exist\.$"):
         workspace.wait(job.id)
+
+
+def test_bad_input_is_refused_at_once_or_else_by_its_job(workspace):
+    spec = TrainSpec(name="run", train="sample-en", size=9999)
+    with pytest.raises(HateLensError, match="9,999") as refusal:
+        workspace.submit(spec)
+    assert not workspace.jobs()
+    with pytest.raises(HateLensError) as failure:
+        workspace.wait(workspace.submit(spec, check=False).id)
+    assert str(failure.value) == str(refusal.value) and not workspace.run_names()

@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 from core import Decision
 from core.specs import AugmentSpec, QueueSpec, TrainSpec
 from pages.sections.experiment_grids import KINDS
-from tests.support import until
+from tests.support import add, planted, until
 
 TABS = {
     "corpora": ["Browse", "Import", "Catalogue", "Profile", "Cleaning", "Sample and split", "Export and manage"],
@@ -127,3 +127,9 @@ def test_a_doubted_prediction_goes_to_annotation(workspace):
     screen.use("button", "Wrong? Send it to annotation")
     (card,) = workspace.next_cards(workspace.queue("Reported predictions"), "ann", 5)
     assert card.text.startswith("Las mujeres") and card.labels == ["hate", "not_hate"]
+
+
+def test_an_imported_corpus_is_offered_before_the_sample(workspace):
+    add(workspace, planted(60), name="mine")
+    assert [box.value for box in Screen("train").app.multiselect] == [["mine"], []]
+    assert Screen("augment", "Make a set").app.selectbox[0].value == "mine"

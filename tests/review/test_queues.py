@@ -114,3 +114,14 @@ def test_an_empty_queue_is_not_made(workspace):
     with pytest.raises(HateLensError, match="nothing for a queue"):
         make(workspace, search="no such words")
     assert workspace.queue_names() == []
+
+
+def test_labelling_among_100_000_rows_calls_no_model_and_reads_few_rows(workspace, monkeypatch):
+    add(workspace, planted(100_000), split="train")
+    queue, steps = make(workspace, corpus="c"), []
+    monkeypatch.setattr("core.models.hub.model_folder", lambda *_: pytest.fail("a model was asked for"))
+    workspace.store.connection.set_progress_handler(lambda: steps.append(1), 1000)
+    for _ in range(50):
+        workspace.answer(queue, Decision(waiting(workspace, queue, count=12)[0], "relabel", "hate"), "ann")
+    assert len(steps) < 50 * 20  # One pass over the rows would take SQLite several hundred.
+    assert workspace.queue("search").finished == 50

@@ -6,13 +6,22 @@ import numpy as np
 import pytest
 
 from core import Decision, HateLensError, Workspace
+from core.models import saved
 from core.specs import BackupSpec, TrainSpec
 from core.store import schema
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
 
-@pytest.mark.parametrize("version", range(1, len(schema.MIGRATIONS) + 1))
+FORMATS = [(1, 1), (2, 2), (2, 3)]
+"""The workspace schema and the saved-model format of each fixture."""
+
+
+def test_the_current_formats_have_a_fixture():
+    assert FORMATS[-1] == (len(schema.MIGRATIONS), saved.FORMAT)
+
+
+@pytest.mark.parametrize("version", range(1, len(FORMATS) + 1))
 def test_a_workspace_of_each_released_format_opens_whole(version, tmp_path, monkeypatch):
     """Each was saved by its release, with a tiny encoder and that release's own answers in `expected.json`."""
     workspace = Workspace.restore(FIXTURES / f"workspace-{version}.zip", tmp_path / "old")
