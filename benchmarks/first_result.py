@@ -19,9 +19,10 @@ from core.specs import ImportSpec, default_encoder
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=100)
-    steps, source = parser.parse_args().steps, open_workspace()
+    parser.add_argument("--sizes", type=int, nargs="+", default=[250, 1000])
+    options, source = parser.parse_args(), open_workspace()
     test = source.rows("hateval-es", ["test"])
-    for size in (250, 1000):
+    for size in options.sizes:
         train = source.rows("hateval-es", ["train"]).sample(size, random_state=0)
         with tempfile.TemporaryDirectory() as folder, peers() as call:
             workspace = Workspace(folder)
@@ -31,7 +32,7 @@ def main() -> None:
             own, _ = command(workspace.folder, "train", "--name", "run", "--train", "es", "--keep-overlap")
             accuracy = workspace.run("run").evaluations[0].scores["default"]["accuracy"].value
             given = quick.cleaned(train), train["label"].tolist(), quick.cleaned(test)
-            other, answers = call("setfit", default_encoder(), *given, {"max_steps": steps})
+            other, answers = call("setfit", default_encoder(), *given, {"max_steps": options.steps})
         line = {"rows": size, "our seconds": own, "SetFit's": other, "ratio": other / own, "our accuracy": accuracy}
         report([line | {"SetFit's accuracy": 100 * float((test["label"] == answers).mean())}])
 

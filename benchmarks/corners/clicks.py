@@ -22,6 +22,10 @@ _WATCH = """() => {
         if (app.dataset.testScriptState !== 'notRunning') ran = true;
         else if (ran) requestAnimationFrame(() => setTimeout(() => window.ended ??= performance.now()));
     }).observe(app, {attributeFilter: ['data-test-script-state']});
+    // A run can be too short for its state to be drawn. It then ends with the page's last change.
+    let changed = 0;
+    new MutationObserver(() => changed = performance.now()).observe(app, {childList: true, subtree: true});
+    setInterval(() => { if (!ran && performance.now() > window.began + 3000) window.ended ??= changed }, 500);
 }"""
 
 Act = Callable[[Any], object]

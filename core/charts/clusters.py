@@ -9,6 +9,7 @@ from ..text.tokens import fold
 from .theme import ACCENT, GREY, colours, figure, literal
 
 _HOVER_LINE = 60
+_FEW_POINTS = 1_500
 
 
 def distribution(clustering: Clustering) -> go.Figure:
@@ -43,18 +44,18 @@ def sweep(clustering: Clustering) -> go.Figure:
 def point_map(points: pd.DataFrame, method: str, colour_by: str = "cluster", search: str = "") -> go.Figure:
     """Each point carries its row's number, and no more, as custom data, since a selection sends that back."""
     chart = figure(f"{method} 1", f"{method} 2", height=560)
+    few = len(points) < _FEW_POINTS
+    add = chart.add_scatter if few else chart.add_scattergl  # WebGL is slow to start.
     linked = points.dropna(subset="parent").merge(
         points[["row", "x", "y"]], left_on="parent", right_on="row", suffixes=("", "_parent")
     )
     if len(linked):
         x, y = (linked[[axis, f"{axis}_parent"]].assign(gap=np.nan).to_numpy().ravel() for axis in "xy")
-        chart.add_scattergl(
-            x=x, y=y, mode="lines", line={"color": GREY, "width": 0.6}, name="variant to original", hoverinfo="skip"
-        )
+        add(x=x, y=y, mode="lines", line={"color": GREY, "width": 0.6}, name="variant to original", hoverinfo="skip")
     values = points[colour_by].fillna("unlabelled")
     matches = points["text"].map(fold).str.contains(fold(search), regex=False) if search.strip() else None
     order = values.value_counts(sort=True).index.tolist() if colour_by == "cluster" else sorted(values.unique())
-    size = 8 if len(points) < 1500 else 5
+    size = 8 if few else 5
     for value, colour in ((value, colours(order)[value]) for value in order):
         part = points[values == value]
         marker = {"color": colour, "size": size, "opacity": 0.75}
@@ -65,7 +66,7 @@ def point_map(points: pd.DataFrame, method: str, colour_by: str = "cluster", sea
                 "line": {"width": 0},
             }
         hover = np.array([_wrapped(text) for text in part["text"].tolist()], dtype=object)
-        chart.add_scattergl(
+        add(
             x=part["x"],
             y=part["y"],
             customdata=part["row"].tolist(),

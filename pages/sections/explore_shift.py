@@ -1,5 +1,7 @@
 """Comparing corpora or splits."""
 
+from functools import partial
+
 import streamlit as st
 from pydantic import TypeAdapter
 
@@ -8,9 +10,10 @@ from core.base import SPLITS
 from core.charts.corpora import phrase_shifts
 from core.charts.theme import write_html
 from core.specs import ShiftSpec
+from pages.widgets.background import soon
 from pages.widgets.inputs import download, own_first
-from pages.widgets.jobs import outcome, start, started
-from pages.widgets.shell import chart
+from pages.widgets.jobs import QUICK_ROWS, outcome, start, started
+from pages.widgets.shell import chart, workspace
 from pages.widgets.text import grid, literal
 
 
@@ -35,11 +38,8 @@ def compare() -> None:
         st.caption("Choose two or more.")
         return
     spec, key = ShiftSpec(sides=sides), f"shift {sides} {[(corpus.id, corpus.revision) for corpus in corpora]}"
-    if not started(key):
-        start(spec, key, rows=sum(sizes[side] for side in sides), quick=True)
-    if not (result := outcome(key)):
+    if not (found := _shift(spec, key, sum(sizes[side] for side in sides))):
         return
-    found = TypeAdapter(Shift).validate_python(result)
     literal(found.summary, "info")
     grid(found.confusion_lines)
     st.caption(
@@ -53,3 +53,11 @@ def compare() -> None:
     chart(phrase_shifts(found), "A long line is a cue that a model learns on one side and is misled by on the other.")
     grid(found.phrase_lines)
     download("Chart", "phrases.html", lambda path: write_html([phrase_shifts(found)], path))
+
+
+def _shift(spec: ShiftSpec, key: str, rows: int) -> Shift | None:
+    if rows <= QUICK_ROWS:
+        return soon("shift", key, partial(workspace().compare_corpora, spec), "Comparing…")
+    if not started(key):
+        start(spec, key)
+    return TypeAdapter(Shift).validate_python(result) if (result := outcome(key)) else None
