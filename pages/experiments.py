@@ -1,3 +1,5 @@
+import streamlit as st
+
 from pages.sections import experiment_grids
 from pages.widgets.jobs import heading, outcome
 from pages.widgets.shell import go, next_step, tabs, workspace
@@ -5,6 +7,7 @@ from pages.widgets.shell import go, next_step, tabs, workspace
 heading("Experiments", "Vary a run's settings over a grid, and see what makes a clear difference.", ["grid"])
 if finished := outcome("grid", once=True):
     go("experiments", **{"experiment": finished["name"], "experiments tab": "Results"})
-sections = {"Results": experiment_grids.results} if workspace().grid_names() else {}
-tabs("experiments tab", sections | {"New experiment": experiment_grids.new})
+# The tabs never change, or the browser may keep the old one open when a result arrives.
+st.session_state.setdefault("experiments tab", "Results" if workspace().grid_names() else "New experiment")
+tabs("experiments tab", {"Results": experiment_grids.results, "New experiment": experiment_grids.new})
 next_step("reproduce", "reproduce the papers")

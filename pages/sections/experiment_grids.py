@@ -23,6 +23,9 @@ Settings = dict[str, Any]
 
 def results() -> None:
     opened = workspace()
+    if not opened.grid_names():
+        literal("There is no experiment yet. Start one in the next tab.", "info")
+        return
     with st.container(horizontal=True):
         found = opened.grid(pick("Experiment", opened.grid_names(), "experiment"))
         metrics = grid_metrics(found)

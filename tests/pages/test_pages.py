@@ -15,7 +15,7 @@ TABS = {
     "augment": ["Preview", "Make a set", "Review a set", "Translate", "Word lists"],
     "annotate": ["Work", "New queue", "Agreement", "History", "What review found"],
     "explore": ["Clusters", "Compare corpora"],
-    "experiments": ["New experiment"],
+    "experiments": ["Results", "New experiment"],
 }
 SCREENS = [
     (page, tab)
