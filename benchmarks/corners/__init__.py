@@ -1,1 +1,1 @@
-"""Every feature through every interface, at three sizes."""
+"""The features through every interface, at three sizes."""

@@ -1,4 +1,4 @@
-"""Time, peak memory and growth of every feature as a command, in Python and on its page, the worst first.
+"""Time, peak memory and growth of the features as commands, in Python and on their pages, the worst first.
 
 The rows are HatEval's, repeated. Encoding has a benchmark of its own, so the cache holds made-up vectors for them.
 A command's time includes starting it. Growth is the time at the largest size over that at the one before, divided by

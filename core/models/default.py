@@ -26,7 +26,6 @@ class KernelModel:
     across = Shape(2.0, 1.0, {"word pairs": 1.0}, decoy=True)
     shots = Shape(2.0, 1.0, {"characters": 0.4, "word pairs": 0.2}, constant=0.2)
     ignores_language = True
-    straightened: tuple[str, ...] = ("within", "across")
 
     def __init__(self, setting: Setting) -> None:
         self._encoder, self._memory = setting.encoder(), setting.memory
@@ -93,7 +92,7 @@ class KernelModel:
             assert self._source
             vectors = self._space.place(self._encoder.encode(self._source.texts))
             self._fits[name] = KernelFit.of(getattr(self, name), vectors, self._source, knows_shares=name == "within")
-            if name in self.straightened:
+            if self.ignores_language:
                 ordinary = self._space.place(self._encoder.encode(ordinary_texts()))
                 self._fits[name].straighten(ordinary, ordinary_texts(), vectors, self._source.groups)
         return self._fits[name]
@@ -105,7 +104,6 @@ class SmoothModel(KernelModel):
     within = Shape(1.0, 0.5, {"characters": 0.5})
     across = Shape(1.0, 0.5, {})
     ignores_language = False
-    straightened = ()
 
     @property
     def held_out(self) -> Array:
