@@ -11,6 +11,9 @@ DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 FAST_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 MASKED_MODEL = "FacebookAI/xlm-roberta-base"
+LARGE_ENCODER = "FacebookAI/xlm-roberta-large"
+SECOND_ENCODERS = {DEFAULT_ENCODER: LARGE_ENCODER}
+"""What `best` tunes as well. An encoder of the user's choice stays the only one."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ _OVER_WORDS = {"lstm": "BiLSTM", "lstm2": "Two-layer BiLSTM", "attention": "Atte
 MODELS = {
     "default": ModelKind("Default model", "models.default:KernelModel", "means", cost=0.001),
     "fast": ModelKind("Fast: a smaller encoder", "models.default:KernelModel", "means", cost=0.0008),
-    "best": ModelKind("Best: a slow mixture", "models.mixture:Mixture", "means", random=True, cost=0.05),
+    "best": ModelKind("Best: a large, slow mixture", "models.mixture:Mixture", "means", random=True, cost=0.2),
     "finetune": ModelKind("Fine-tuned encoder", "models.tuning:Tuned", "tokens", "tuning", True, 0.04),
     "finetune-top": ModelKind("Fine-tuned top layers", "models.tuning:Tuned", "tokens", "tuning", True, 0.013),
     "svm": ModelKind("TF-IDF SVM", "models.baselines:Svm"),

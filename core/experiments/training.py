@@ -60,6 +60,7 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
 
     progress("Scoring and saving", 0)
     encoder = setting.encoder() if MODELS[spec.model].uses_encoder else None
+    second = encoder.other(spec.second_encoder) if encoder and spec.second_encoder else None
     answers = {name: [found[name, seed].argmax(axis=1) for seed in range(len(done))] for name in models if found}
     evaluations = [evaluation for evaluation, _ in scoring.evaluations(spec, done, answers)]
     names = {*first.train["corpus"].unique(), *first.shots["corpus"].unique()}
@@ -75,7 +76,7 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
         evaluations=evaluations,
         notes=list(scoring.notes(spec, first, evaluations)),
         versions={name: version(name) for name in _LIBRARIES}
-        | ({encoder.name: encoder.fingerprint} if encoder else {}),
+        | {one.name: one.fingerprint for one in (encoder, second) if one},
         curves=curves,
         hate_share=float(((first.train if len(first.train) else first.shots)["label"] == HATE).mean()),
         saw_hatecheck=any(is_hatecheck(corpus) for corpus in taught),

@@ -54,6 +54,10 @@ class Encoder:
         self._cache_folder = cache_folder
         self.cache = Cache(cache_folder / "vectors.db", f"{self.fingerprint} {self.layers} {MAX_TOKENS}")
 
+    def other(self, name: str, revision: str | None = None) -> "Encoder":
+        """Another encoder with the same caches."""
+        return Encoder(name, self._cache_folder, self._progress, revision)
+
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One row per text. A fresh vector is rounded as a stored one is, so they are the same."""
         return self._from_layer(0, texts)

@@ -18,12 +18,12 @@ from ..registry import MODELS
 from ..specs import ModelSpec
 from ..spread import local_path
 from ..text.cleaning import clean
-from ..text.languages import base_language, detect_language, language_tag
+from ..text.languages import base_language, given_or_detected
 from .encoder import Encoder
 from .protocol import Array, Classifier, Setting, State
 from .upgrades import upgraded
 
-FORMAT = 3
+FORMAT = 4
 BUNDLED_ENCODER = "encoder"
 
 
@@ -49,7 +49,7 @@ class Predictor:
         """`language` is a tag for all texts or for each, or None to detect it. A blank text gets no answer."""
         texts, recipe = [texts] if isinstance(texts, str) else list(texts), self.recipe
         tags = [language] * len(texts) if language is None or isinstance(language, str) else language
-        languages = [language_tag(tag) if tag else detect_language(text) for text, tag in zip(texts, tags, strict=True)]
+        languages = [given_or_detected(text, tag) for text, tag in zip(texts, tags, strict=True)]
         filled = [i for i, text in enumerate(texts) if text.strip()]
         chances = np.full((len(texts), len(recipe.labels)), np.nan)
         predictions = np.full(len(texts), None)

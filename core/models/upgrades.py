@@ -11,6 +11,8 @@ def upgraded(description: dict[str, Any], arrays: dict[str, Array]) -> State:
     state = description["state"], arrays
     if description["format"] == 1:
         state = _from_first(description["recipe"]["model"], *state)
+    if description["format"] <= 3 and description["recipe"]["model"] == "best":
+        state = state[0] | {"second encoder": {}}, state[1]
     return state
 
 

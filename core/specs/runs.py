@@ -11,6 +11,7 @@ from ..registry import (
     HEAD_PRESETS,
     METHODS,
     MODELS,
+    SECOND_ENCODERS,
 )
 from ..text.cleaning import PRESETS
 from .common import Corpora, Location, Name, Several, Spec, default_encoder, one_of, tagged_file
@@ -54,6 +55,10 @@ class ModelSpec(Spec):
     @property
     def encoder_name(self) -> str:
         return FAST_ENCODER if (self.model, self.encoder) == ("fast", DEFAULT_ENCODER) else self.encoder
+
+    @property
+    def second_encoder(self) -> str | None:
+        return SECOND_ENCODERS.get(self.encoder) if self.model == "best" else None
 
     @property
     def files(self) -> list[str]:

@@ -48,6 +48,10 @@ def detect_language(text: str) -> str:
     return str(_detector().classify(text)[0]) if any(map(str.isalpha, text)) else UNKNOWN
 
 
+def given_or_detected(text: str, tag: str | None) -> str:
+    return language_tag(tag) if tag else detect_language(text)
+
+
 def surely_other_language(text: str, expected: str) -> str | None:
     """The language of a text, if it is far likelier than the expected one."""
     (best, top), *_ = ranking = _detector().rank(ADDRESS.sub(" ", text))

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +9,7 @@ from core.base import silent
 from core.experiments.fitting import setting_for
 from core.models import learning
 from core.models.tuning import Tuned
+from core.registry import SECOND_ENCODERS
 from core.specs import ModelSpec, TrainSpec, TuningSpec
 from tests.support import add, planted
 
@@ -22,6 +25,19 @@ def test_it_learns_and_its_saved_model_answers_as_it_did(workspace, model):
     tested = workspace.run_predictions(run).iloc[::10]
     alone = [workspace.predict("run", text, tag)["p_hate"][0] for text, tag in tested[["text", "language"]].to_numpy()]
     np.testing.assert_allclose(alone, tested["p_hate"], atol=0.01)
+
+
+def test_best_keeps_its_second_encoder_and_names_it_on_the_card(workspace, tiny_model, tmp_path, monkeypatch):
+    second = str(shutil.copytree(tiny_model, tmp_path / "second"))
+    add(workspace, planted(200))
+    plain = workspace.train(spec := TrainSpec(name="plain", train="c", model="best"))
+    with monkeypatch.context() as patch:
+        patch.setitem(SECOND_ENCODERS, spec.encoder, second)
+        run = workspace.train(spec.changed(name="run"))
+    tested = workspace.run_predictions(run)
+    assert not tested["p_hate"].equals(workspace.run_predictions(plain)["p_hate"])
+    np.testing.assert_allclose(workspace.predict("run", tested["text"], "en")["p_hate"], tested["p_hate"], atol=0.002)
+    assert ["encoder, second" in (one.model_folder / "README.md").read_text() for one in (plain, run)] == [False, True]
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "mpnet", "xlm-roberta"])
