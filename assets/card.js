@@ -3,6 +3,7 @@
 
 const BREAK_EVERY = 100;
 const RESEND_MS = 3000;
+const ASK_AGAIN_MS = 100;
 const VERDICTS = { k: ["keep", "Keep"], d: ["discard", "Discard"], u: ["unsure", "Unsure"], s: ["skip", "Skip"] };
 const WRITING = { e: ["edit", "Edit text"], n: ["note", "Note"] };
 const ASKS = {
@@ -47,6 +48,7 @@ class Desk {
     this.cards = [...shown, ...data.cards.filter((card) => !gone.has(card.row))];
     if (data.ticket === this.ticket) this.ticket = null;
     if (this.outbox.length || this.askUnsent) this.send();
+    else if (this.ask && data.help && !data.help.lines) setTimeout(() => this.ask && this.send(), ASK_AGAIN_MS);
     this.draw();
   }
 
@@ -107,7 +109,7 @@ class Desk {
       for (const [key, [action, title]] of Object.entries(WRITING)) add(key, title, () => (this.writing = action), "asks");
       for (const [key, [what, title]] of Object.entries(ASKS)) {
         add(key, title, () => {
-          this.ask = { row: card.row, what };
+          this.ask = { id: freshName(), row: card.row, what };
           this.askUnsent = true;
           this.send();
         }, "asks");
@@ -165,7 +167,7 @@ class Desk {
     }
 
     const asked = card && this.ask?.row === card.row;
-    const answered = asked && data.help?.row === card.row && data.help.what === this.ask.what;
+    const answered = asked && data.help?.id === this.ask.id && data.help.lines;
     part("help").hidden = !asked;
     part("help").replaceChildren(...(answered ? data.help.lines : asked ? ["One moment…"] : []).map((line) => element("div", line, "hl-text")));
   }

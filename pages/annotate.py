@@ -6,7 +6,7 @@ from pages.widgets.shell import next_step, tabs
 heading(
     "Annotate",
     "Relabel the likeliest faults first. Content notice: these texts may be hateful or upsetting.",
-    ["queue"],
+    ["queue", "bulk"],
 )
 if role() == "researcher":
     tabs(

@@ -1,4 +1,4 @@
-from pages.sections import corpus_import, corpus_tools, corpus_views
+from pages.sections import corpus_catalogue, corpus_import, corpus_tools, corpus_views
 from pages.widgets.jobs import heading
 from pages.widgets.shell import next_step, tabs
 
@@ -12,7 +12,7 @@ tabs(
     {
         "Browse": corpus_views.browse,
         "Import": corpus_import.from_file,
-        "Catalogue": corpus_import.from_catalogue,
+        "Catalogue": corpus_catalogue.from_catalogue,
         "Profile": corpus_views.profile,
         "Cleaning": corpus_views.cleaning,
         "Sample and split": corpus_tools.derive,

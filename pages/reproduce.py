@@ -1,9 +1,12 @@
+from functools import partial
+
 import streamlit as st
 
 from core.charts.reports import reproduction_section
 from core.papers.published import published_tables
 from core.papers.reproducing import COLUMNS
 from core.specs import ReproduceSpec
+from pages.widgets.background import soon
 from pages.widgets.inputs import pick, pick_translator, report_downloads
 from pages.widgets.jobs import heading, start
 from pages.widgets.shell import chart, workspace
@@ -37,12 +40,13 @@ with st.container(border=True):
     )
     if any("translate" in line.settings or "backtranslation" in line.settings.values() for line in found.table.lines):
         spec = spec.changed(**dict(pick_translator()))
-    plan = opened.plan_reproduction(spec := spec.changed(columns=columns or list(COLUMNS)))
-    if columns and plan.runs:
+    spec = spec.changed(columns=columns or list(COLUMNS))
+    state = (str(spec), str(found.figures), *((corpus.id, corpus.revision) for corpus in opened.corpora()))
+    plan = soon("plan", state, partial(opened.plan_reproduction, spec), "Counting the runs…")
+    if columns and plan and plan.runs:
         literal(plan.summary)
     with st.container(horizontal=True):
-        if st.button(
-            "Reproduce this table", type="primary", disabled=not columns or bool(found.lacking and not plan.runs)
-        ):
-            start(spec, "reproduce")
+        possible = columns and (not found.lacking or (plan and plan.runs))
+        if st.button("Reproduce this table", type="primary", disabled=not possible):
+            start(spec, "reproduce", check=False)
         report_downloads(name, [found])

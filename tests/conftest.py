@@ -1,14 +1,11 @@
 import os
-import string
-from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from core import Workspace
-from core.base import ASSETS
 from core.registry import DEFAULT_ENCODER
-from tests.support import DATA, STRICT
+from tests.support import DATA, STRICT, save_tiny_model
 
 settings.register_profile(
     "seeded",
@@ -24,21 +21,7 @@ os.environ.setdefault("NLTK_DATA", str(DATA / "nltk_data"))
 
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
-    """A masked language model with random weights, which stands in for the encoder and for XLM-R."""
-    import torch
-    from transformers import BertConfig, BertForMaskedLM, BertTokenizer
-
-    folder = tmp_path_factory.mktemp("tiny")
-    sample = " ".join(path.read_text(encoding="utf-8") for path in sorted((ASSETS / "sample").glob("*.tsv"))).lower()
-    common = [word for word, _ in Counter(filter(str.isalpha, sample.split())).most_common(1500)]
-    letters = sorted({*sample, *string.ascii_lowercase, *string.digits} - set(string.whitespace))
-    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
-    terms = dict.fromkeys([*special, "grumble", "sunshine", *common, *letters, *(f"##{one}" for one in letters)])
-    BertTokenizer(vocab={term: i for i, term in enumerate(terms)}, strip_accents=False).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
-    BertForMaskedLM(BertConfig(vocab_size=len(terms), **sizes)).save_pretrained(folder)
-    return folder
+    return save_tiny_model(tmp_path_factory.mktemp("tiny"))
 
 
 @pytest.fixture

@@ -3,22 +3,41 @@
 import os
 import shutil
 import socket
+import string
 import subprocess
 import sys
 import threading
 import time
 import urllib.request
+from collections import Counter
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from core.base import ROOT
+from core.base import ASSETS, ROOT
 from core.specs import ImportSpec
 
 DATA = ROOT.parent / "shared" / "data"
 HOSTILE = "# pay $5 or $10, f**k th**s <b>x</b> ![](http://127.0.0.1:9/a.png)"
 STRICT = bool(os.environ.get("HATELENS_NO_SKIPS"))
+
+
+def save_tiny_model(folder):
+    """A masked language model with random weights, which stands in for the encoder and for XLM-R."""
+    import torch
+    from transformers import BertConfig, BertForMaskedLM, BertTokenizer
+
+    sample = " ".join(path.read_text(encoding="utf-8") for path in sorted((ASSETS / "sample").glob("*.tsv"))).lower()
+    common = [word for word, _ in Counter(filter(str.isalpha, sample.split())).most_common(1500)]
+    letters = sorted({*sample, *string.ascii_lowercase, *string.digits} - set(string.whitespace))
+    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    terms = dict.fromkeys([*special, "grumble", "sunshine", *common, *letters, *(f"##{one}" for one in letters)])
+    BertTokenizer(vocab={term: i for i, term in enumerate(terms)}, strip_accents=False).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    BertForMaskedLM(BertConfig(vocab_size=len(terms), **sizes)).save_pretrained(folder)
+    return folder
 
 
 def needs(found, reason):

@@ -1,6 +1,7 @@
 """Time, peak memory and growth of the features as commands, in Python and on their pages, the worst first.
 
-The rows are HatEval's, repeated. Encoding has a benchmark of its own, so the cache holds made-up vectors for them.
+The rows are HatEval's, repeated. Encoding has a benchmark of its own, so the cache holds made-up vectors for them,
+and networks train for one epoch on a tiny encoder with random weights.
 A command's time includes starting it. Growth is the time at the largest size over that at the one before, divided by
 the growth in rows, so 1 is linear. It goes on after an interruption; delete `corners` in the benchmarks' workspace
 to begin anew. A star marks a click that handed its work over to a job or a thread.
@@ -8,6 +9,7 @@ to begin anew. A star marks a click that handed its work over to a job or a thre
 
 import argparse
 import json
+import os
 import shlex
 import shutil
 import sys
@@ -15,11 +17,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.common import cache_made_up_vectors, command, open_workspace, report, tweets, watched
+from benchmarks.common import (
+    DATA,
+    cache_made_up_vectors,
+    command,
+    open_workspace,
+    report,
+    tweets,
+    watched,
+    with_all_corpora,
+)
 from benchmarks.corners.clicks import time_pages
 from benchmarks.corners.features import FEATURES
 from core import Workspace
-from core.specs import AugmentSpec, ImportSpec
+from core.base import MIRROR_VARIABLE
+from core.models import quick
+from core.models.encoder import Encoder
+from core.specs import AugmentSpec, ImportSpec, default_encoder
+from tests.support import save_tiny_model
 
 WAYS = ("command", "Python", "page")
 
@@ -32,7 +47,16 @@ def prepare(source: Workspace, folder: Path, size: int) -> None:
     workspace.import_corpus(ImportSpec(source=file, name="rows", language="en"))
     workspace.augment(AugmentSpec(corpus="rows", name="variants", copies=1, flags=False))
     cache_made_up_vectors(source, workspace, "rows", "variants")
+    add_inputs(source, workspace)
     (folder / "ready").touch()
+
+
+def add_inputs(source: Workspace, workspace: Workspace) -> None:
+    pairs = workspace.rows("variants").rename(columns={"parent_text": "original", "text": "variant"})
+    pairs[["original", "variant", "label"]].to_csv(workspace.folder / "pairs.csv", index=False)
+    cases = quick.cleaned(with_all_corpora(source).rows("hatecheck_es"))
+    Encoder(default_encoder(), workspace.store.cache_folder).prepare(cases)
+    save_tiny_model(workspace.folder / "tiny")
 
 
 def copy(original: Path, folder: Path) -> Path:
@@ -65,6 +89,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[300, 10_000, 100_000])
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS, help="The page needs the command's work.")
     options, source = parser.parse_args(), open_workspace()
+    os.environ |= {MIRROR_VARIABLE: str(DATA), "NLTK_DATA": str(DATA / "nltk_data")}
     lines: dict[tuple[str, str], dict[int, list[Any]]] = {}
     for size in options.sizes:
         if not ((home := source.folder / "corners" / str(size)) / "rows" / "ready").exists():

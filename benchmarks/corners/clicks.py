@@ -1,6 +1,7 @@
 """The features on their pages. A step lasts from the browser's input event until the answer is painted."""
 
 from collections.abc import Callable, Iterator
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,9 @@ import psutil
 from benchmarks.common import own_memory
 from benchmarks.corners.features import TEXT
 from core import Workspace
+from core.papers.published import published_tables
+from core.registry import TRANSLATORS
+from core.review.selection import QUEUE_KINDS
 from pages.widgets.shell import PAGES
 from tests.browser.driving import chromium, open_page, settle
 from tests.support import running_app, until
@@ -16,8 +20,8 @@ from tests.support import running_app, until
 _WATCH = """() => {
     const app = document.querySelector('[data-test-script-state]');
     let ran = false;
-    for (const kind of ['mousedown', 'keydown'])
-        addEventListener(kind, event => { window.began = event.timeStamp; window.ended = null; ran = false }, true);
+    window.begin = event => { window.began = event?.timeStamp ?? Infinity; window.ended = null; ran = false };
+    for (const kind of ['mousedown', 'keydown']) addEventListener(kind, window.begin, true);
     new MutationObserver(() => {
         if (app.dataset.testScriptState !== 'notRunning') ran = true;
         else if (ran) requestAnimationFrame(() => setTimeout(() => window.ended ??= performance.now()));
@@ -49,10 +53,41 @@ def enter(title: str, text: str, role: str = "textbox", key: str = "Enter") -> A
 
 def choose(title: str, option: str) -> Act:
     def act(page: Any) -> None:
-        page.get_by_role("combobox", name=title).first.click()
+        (box := page.get_by_role("combobox", name=title).first).click()
+        box.fill(option)
         page.get_by_role("option", name=option, exact=True).click()
 
     return act
+
+
+def upload(name: str) -> Act:
+    """Timed from when the browser has sent the file."""
+
+    def act(page: Any) -> None:
+        with page.expect_response(lambda response: "upload_file" in response.url):
+            page.locator("input[type=file]").set_input_files(name)
+            page.evaluate("window.begin()")
+        page.evaluate("window.began = performance.now()")
+
+    return act
+
+
+def key(name: str) -> Act:
+    return lambda page: page.keyboard.press(name)
+
+
+def after(*acts: Act) -> Act:
+    """Only the last is timed."""
+
+    def act(page: Any) -> None:
+        for one in acts:
+            one(settle(page))
+
+    return act
+
+
+def text(shown: str) -> Act:
+    return lambda page: page.get_by_text(shown, exact=True).first.click()
 
 
 def tabs(*titles: str) -> dict[str, Act]:
@@ -61,34 +96,68 @@ def tabs(*titles: str) -> dict[str, Act]:
 
 STEPS: dict[str, dict[str, Act]] = {
     "Corpora": {"next rows": click("Next"), "search": enter("Search", "wall")}
-    | tabs("Import", "Catalogue", "Profile", "Cleaning", "Export and manage", "Sample and split")
-    | {"make a corpus": click("Make the corpus")},
+    | tabs("Import")
+    | {"upload": upload("rows.csv"), "import": after(enter("Name", "uploaded"), click("Import"))}
+    | tabs("Catalogue")
+    | {"fetch": click("Fetch")}
+    | tabs("Profile", "Cleaning", "Sample and split")
+    | {"make a corpus": click("Make the corpus")}
+    | tabs("Export and manage")
+    | {
+        "delete": after(choose("Corpus", "synonyms"), text("I am sure"), click("Delete")),
+        "rename": after(choose("Corpus", "dealt"), enter("New name", "hateval-en"), click("Rename")),
+        "another corpus": choose("Corpus", "rows"),
+    },
     "Augment": {"another row": enter("Training row", "7", "spinbutton")}
-    | tabs("Translate", "Word lists", "Review a set")
-    | {"keep a variant": click("Keep")}
+    | tabs("Translate")
+    | {"translate": after(choose("Translator", TRANSLATORS["apertium"].title), click("Translate"))}
+    | tabs("Word lists", "Review a set")
+    | {
+        "another set": choose("Set", "variants"),
+        "keep a variant": click("Keep"),
+    }
     | tabs("Make a set")
-    | {"save a set": click("Save as a set")},
-    "Annotate": {"a key": lambda page: page.keyboard.press("1")}
-    | tabs("Agreement", "History", "What review found", "New queue")
-    | {"make a queue": click("Make the queue")},
+    | {"sweep": click("Plot diversity"), "save a set": click("Save as a set")},
+    "Annotate": {"a key": key("1"), "neighbours": key("b"), "a guess": key("g")}
+    | {"keep the rest": after(text("The rest of this queue"), click("Keep all that are left"))}
+    | tabs("Agreement", "What review found", "History")
+    | {"undo the rest": click("Undo")}
+    | tabs("New queue")
+    | {"make a queue": after(choose("What to annotate", QUEUE_KINDS["random"].title), click("Make the queue"))},
     "Train": {"start a run": click("Start the run")},
     "Results": {"another run": choose("Run", "run"), "compare": choose("Compare with", "svm")}
-    | tabs("Curves", "Errors", "Side by side", "Weak spots", "The model", "Scores"),
+    | tabs("Curves")
+    | {"tell the share": enter("What if it were told the share of hate, in %?", "40", "spinbutton")}
+    | tabs("Side by side", "Weak spots")
+    | {"HateCheck": click("Run HateCheck")}
+    | tabs("The model")
+    | {"pack the model": click("Pack the model")}
+    | tabs("Scores", "Errors")
+    | {"annotate the errors": click("Annotate these")},
     "Experiments": tabs("New experiment") | {"start": click("Start the experiment")},
     "Predict": {
         "a first text": enter("Text", f"{TEXT} now", key="Control+Enter"),
         "another text": enter("Text", f"{TEXT} and never be let in again", key="Control+Enter"),
+        "report it": click("Wrong?"),
     }
-    | tabs("Across languages and runs", "A file or a corpus"),
+    | tabs("Across languages and runs")
+    | {"translate": enter("Translate into", "es")}
+    | tabs("A file or a corpus")
+    | {"upload": upload("rows.csv"), "score": click("Score it")}
+    | {"threshold": after(choose("Answer", "For a recall"), click("Choose the threshold"))},
     "Explore": {"another k": enter("Clusters (k)", "8", "spinbutton")} | tabs("Map", "Compare corpora"),
+    "Reproduce": {
+        "another table": choose("Table", published_tables()["axel-4"].heading),
+        "start": click("Reproduce this"),
+    },
     "Workspace": {"back up": click("Back up now")},
 }
 
 
 def time_pages(folder: Path) -> Iterator[tuple[str, float, float, bool]]:
-    """Each step, its seconds, the GB of a server that has just started, and whether work went on. That is cancelled."""
+    """Each step, its seconds, the GB of a server that has just started, and whether work went on."""
     workspace = Workspace(folder)
-    with chromium() as browser, running_app(folder) as (address, process):
+    with chdir(folder), chromium() as browser, running_app(folder) as (address, process):
         server = psutil.Process(process.pid)
         page = open_page(browser, f"{address}/workspace")
         page.set_default_timeout(20_000)
@@ -98,8 +167,10 @@ def time_pages(folder: Path) -> Iterator[tuple[str, float, float, bool]]:
                 until(lambda: server.cpu_percent(0.3) < 10, 600)
                 act(settle(page))
                 taken = page.wait_for_function("window.ended && window.ended - window.began").json_value()
-                later = page.locator(".hl-working").count() or any(job.active for job in workspace.jobs())
+                later = page.locator(".hl-working").or_(page.get_by_text("One moment…")).count()
+                later = later or any(job.active for job in workspace.jobs())
                 yield f"{title}: {name}", taken / 1000, own_memory(server) / 1e9, bool(later)
                 assert not settle(page).get_by_test_id("stException").count(), name
-                for job in workspace.jobs():
+                until(lambda: not any(job.active and job.kind == "bulk" for job in workspace.jobs()), 600)
+                for job in workspace.jobs():  # Jobs are timed as commands.
                     workspace.dismiss(workspace.cancel(job.id).id)

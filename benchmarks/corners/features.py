@@ -84,6 +84,53 @@ FEATURES = {
         "shift rows:train rows:test", lambda w: w.compare_corpora(s.ShiftSpec(sides=["rows:train", "rows:test"]))
     ),
     "backup": Feature("backup backup.zip", lambda w: w.backup(s.BackupSpec(out="backup.zip"))),
+    "restore": Feature("restore backup.zip restored", lambda w: Workspace.restore("backup.zip", "restored")),
+    "import a model": Feature(
+        "import-model out.zip --name guest",
+        lambda w: w.import_model(s.ImportModelSpec(model_folder="out.zip", name="guest")),
+    ),
+    "retrain an SVM": Feature("retrain svm", lambda w: w.compare_runs("svm", w.train(w.retraining("svm")).name)),
+    "fetch": Feature("fetch hatecheck_es", lambda w: w.fetch(s.FetchSpec(name="hatecheck_es"))),
+    "hatecheck": Feature(
+        "hatecheck run --language es", lambda w: w.hatecheck(s.HateCheckSpec(run="run", language="es"))
+    ),
+    "synonyms": Feature(
+        "augment rows --method synonym --copies 1 --name synonyms --no-flags",
+        lambda w: w.augment(s.AugmentSpec(corpus="rows", name="synonyms", method="synonym", copies=1, flags=False)),
+    ),
+    "translate a split": Feature(
+        "translate rows --name spanish --to es --split test --translator apertium",
+        lambda w: w.translate(
+            s.TranslateSpec(corpus="rows", name="spanish", target="es", splits=["test"], translator="apertium")
+        ),
+    ),
+    "check pairs": Feature(
+        "check-pairs pairs.csv out.csv --language en",
+        lambda w: w.check_pairs(s.PairsSpec(source="pairs.csv", out="out.csv", language="en")),
+    ),
+    "cluster with UMAP": Feature(
+        "cluster rows -k 9 --umap",
+        lambda w: w.draw_umap(s.MapSpec(map=w.cluster(s.ClusterSpec(corpora="rows", k=9)).map)),
+    ),
+    "reproduce a line": Feature(
+        "reproduce axel-2 --line 'Base_SVM, EN' --column paper --corpus hateval-en=rows",
+        lambda w: w.reproduce(
+            s.ReproduceSpec(tables="axel-2", lines="Base_SVM, EN", columns=["paper"], corpora={"hateval-en": "rows"})
+        ),
+    ),
+    "train a head": Feature(
+        "train --name head --train rows --model axel --encoder tiny --epochs 1",
+        lambda w: w.train(s.TrainSpec(name="head", train="rows", model="axel", encoder="tiny", head={"epochs": 1})),
+    ),
+    "fine-tune": Feature(
+        "train --name tuned --train rows --model finetune --encoder tiny --epochs 1",
+        lambda w: w.train(
+            s.TrainSpec(name="tuned", train="rows", model="finetune", encoder="tiny", tuning={"epochs": 1})
+        ),
+    ),
+    "clear caches": Feature(
+        "cache --clear states --clear translations", lambda w: (w.clear_cache("states"), w.clear_cache("translations"))
+    ),
 }
 
 if __name__ == "__main__":

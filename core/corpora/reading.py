@@ -5,6 +5,7 @@ import itertools
 import math
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -116,7 +117,9 @@ def _read_file(path: Path, spec: ReadSpec, asked: list[str]) -> Table:
     else:
         table = restore_formulas(read_delimited(lines, path.suffix.lower(), spec.header, asked))
     certain = spec.encoding or encoding.lower().startswith("utf")
-    return table if certain else table.noting(f"The file is not UTF-8, and was read as {encoding}.")
+    return (
+        table if certain else replace(table, legacy=True).noting(f"The file is not UTF-8, and was read as {encoding}.")
+    )
 
 
 def _is_json(lines: list[str], path: Path) -> bool:

@@ -49,6 +49,8 @@ class Table:
     notes: tuple[str, ...] = ()
     unnamed: tuple[str, ...] = ()
     """Columns that had no title."""
+    legacy: bool = False
+    """Its code page was guessed, so knowing its language may read it better."""
 
     def column(self, name: str) -> str:
         """The column with this name, in any case, or at this position from 1."""

@@ -14,7 +14,7 @@ from ..corpora import deriving, export, fetching, importing, profile
 from ..experiments import grids, hatecheck, portable, predicting, scoring_files, training
 from ..papers import reproducing
 from ..review import previews, queues, risk
-from ..store import backups
+from ..store import backups, decisions
 from ..store.corpora import find_corpus
 from ..store.database import Store
 from ..store.runs import Run, run_names
@@ -55,6 +55,16 @@ def fetch_and_train(store: Store, spec: specs.FirstRunSpec, progress: Progress =
     )
 
 
+def decide_in_bulk(store: Store, spec: specs.BulkSpec, progress: Progress = silent) -> None:
+    progress("Saving", 0)
+    if spec.action == "undo":
+        decisions.undo(store, spec.target, spec.annotator)
+    elif spec.action == "discard flagged":
+        risk.discard_risky(store, spec.target, spec.annotator)
+    else:
+        queues.answer_rest(store, queues.get_queue(store, spec.target), spec.action, spec.annotator)
+
+
 TASKS = {
     "import": Task(specs.ImportSpec, importing.import_corpus, "Importing {name}"),
     "fetch": Task(specs.FetchSpec, fetching.fetch, "Fetching {name}"),
@@ -69,6 +79,7 @@ TASKS = {
     "queue": Task(
         specs.QueueSpec, queues.create_queue, "Filling the queue {name}", heavy=True, precheck=queues.check_queue
     ),
+    "bulk": Task(specs.BulkSpec, decide_in_bulk, "Deciding on many rows"),
     "train": Task(specs.TrainSpec, training.train, "Training {name}", heavy=True, precheck=training.check_training),
     "first run": Task(specs.FirstRunSpec, fetch_and_train, "Training on {name}", heavy=True),
     "grid": Task(specs.GridSpec, grids.run_grid, "Running {name}", heavy=True, precheck=grids.check_grid),

@@ -9,6 +9,7 @@ from .upkeep import BackupSpec, DownloadSpec, Settings
 from .variants import (
     AuditSpec,
     AugmentSpec,
+    BulkSpec,
     FlagSpec,
     MethodSpec,
     PairsSpec,
@@ -23,6 +24,7 @@ __all__ = [
     "AuditSpec",
     "AugmentSpec",
     "BackupSpec",
+    "BulkSpec",
     "ClusterSpec",
     "DeriveSpec",
     "DownloadSpec",

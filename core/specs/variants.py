@@ -88,6 +88,15 @@ class AuditSpec(Spec):
     encoder: Location = Field(default_factory=default_encoder)
 
 
+class BulkSpec(Spec):
+    """One decision on many rows."""
+
+    action: Literal["keep", "discard", "discard flagged", "undo"]
+    target: str
+    """The queue whose remaining items are kept or discarded, the flagged set, or the batch to undo."""
+    annotator: str
+
+
 class QueueSpec(Spec):
     name: Name
     kind: Literal["risky", "doubtful", "errors", "disagreements", "unlabelled", "search", "selection", "random"]

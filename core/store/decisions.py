@@ -19,6 +19,7 @@ VERDICTS = ("keep", "relabel", "discard", "unsure")
 IMPORTED = ""
 """The annotator of the decisions that restore an exported corpus's state. They are nobody's vote."""
 
+_BATCH_SIZE = "(SELECT count(*) FROM decisions WHERE batch = d.batch)"
 STANDS = "d.action != 'undo' AND NOT EXISTS (SELECT 1 FROM decisions u WHERE u.row_id = d.row_id AND u.undoes = d.id)"
 """The condition that the decision `d` has not been undone."""
 
@@ -80,15 +81,19 @@ def undo(store: Store, batch: str, annotator: str, *, own_only: bool = False) ->
 
 
 def history(store: Store, row: int) -> pd.DataFrame:
-    query = f"SELECT created_at, annotator, action, label, text, final, batch, {STANDS} AS stands FROM decisions d"
-    return store.frame(f"{query} WHERE row_id = ? ORDER BY id", [int(row)])
+    """A row's decisions, each with the number of `rows` in its batch."""
+    query = f"""
+        SELECT created_at, annotator, action, label, text, final, batch, {STANDS} AS stands, {_BATCH_SIZE} AS rows
+        FROM decisions d WHERE row_id = ? ORDER BY id
+    """
+    return store.frame(query, [int(row)])
 
 
 def recent(store: Store, limit: int = 20) -> pd.DataFrame:
     """The newest batches that still stand: who, when, what, how many `rows`, and one `row` of them with its `text`."""
     query = f"""
         SELECT batch, annotator, created_at, action, d.label, row_id AS row, coalesce(r.edited_text, r.text) AS text,
-               (SELECT count(*) FROM decisions WHERE batch = d.batch) AS rows
+               {_BATCH_SIZE} AS rows
         FROM decisions d CROSS JOIN rows r ON r.id = row_id
         WHERE annotator != '' AND d.id = (SELECT max(id) FROM decisions WHERE batch = d.batch) AND {STANDS}
         ORDER BY d.id DESC LIMIT ?

@@ -1,6 +1,8 @@
 """The annotation card: the server's side of assets/card.js."""
 
 import hashlib
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,11 +11,12 @@ from core import Decision, HateLensError
 from core.base import ASSETS
 from core.review import cards
 from core.review.queues import Queue, require_in_queue
-from core.specs import TranslatorSpec
+from core.specs import BulkSpec, TranslatorSpec
 from pages.sections.annotate_team import new_queue
+from pages.widgets.background import change, soon
 from pages.widgets.inputs import annotator, pick, pick_translator
 from pages.widgets.people import role
-from pages.widgets.review import card_data
+from pages.widgets.review import bulk_button, card_data
 from pages.widgets.shell import action, guarded, workspace
 from pages.widgets.text import literal
 
@@ -65,8 +68,7 @@ def _desk(name: str, who: str, blur: bool, translator: TranslatorSpec, target: s
             "ticket": post["ticket"],
             "answered": answered,
             "cards": [card_data(card) for card in opened.next_cards(queue, who, CARDS_AHEAD)],
-            "help": post["ask"]
-            and post["ask"] | {"lines": _help(queue, post["ask"]["what"], post["ask"]["row"], translator, target)},
+            "help": post["ask"] and post["ask"] | {"lines": _help(queue, post["ask"], translator, target)},
             "blur": blur,
             "size": queue.size,
             "finished": queue.finished,
@@ -94,16 +96,22 @@ def _store(queue: Queue, sent: dict[str, Any], who: str) -> str:
     return ""
 
 
-def _help(queue: Queue, what: str, row: int, translator: TranslatorSpec, target: str) -> list[str]:
+def _help(queue: Queue, ask: dict[str, Any], translator: TranslatorSpec, target: str) -> list[str] | None:
+    """None while it is being worked out, and the card asks again. So no decision waits for a model."""
     store = workspace().store
+    kinds: dict[str, Callable[..., list[tuple[str, str]]]] = {
+        "guess": cards.guess,
+        "votes": cards.votes_on,
+        "neighbours": cards.neighbours,
+        "translation": partial(cards.translation, spec=translator, target=target),
+    }
     try:
-        require_in_queue(store, queue, row)
+        require_in_queue(store, queue, ask["row"])
         workspace().guard(translator)
-        asked = {"guess": cards.guess, "votes": cards.votes_on, "neighbours": cards.neighbours}
-        found = asked[what](store, row) if what in asked else cards.translation(store, row, translator, target)
+        found = soon(f"card {ask['what']}", ask["id"], partial(kinds[ask["what"]], store, ask["row"]))
     except HateLensError as error:
         return [str(error)]
-    return [f"{title}: {text}" for title, text in found] or ["None."]
+    return None if found is None else [f"{title}: {text}" for title, text in found] or ["None."]
 
 
 def _guideline(name: str) -> None:
@@ -123,8 +131,8 @@ def _bulk(name: str, who: str) -> None:
     queue = opened.queue(name)
     with st.container(horizontal=True):
         for verdict in ("keep", "discard"):
-            if st.button(f"{verdict.title()} all that are left", help="One step, which History can undo."):
-                opened.answer_rest(queue, verdict, who)
-                st.rerun()
+            spec, about = BulkSpec(action=verdict, target=name, annotator=who), "One step, which History can undo."
+            bulk_button(f"{verdict.title()} all that are left", spec, queue.size - queue.finished, help=about)
         st.button("Bring back what I skipped", on_click=action(opened.bring_back_skipped, queue, who))
-        st.button("Delete the queue", help="Its decisions stay.", on_click=action(opened.delete_queue, name))
+        if st.button("Delete the queue", help="Its decisions stay."):
+            change("Deleting the queue…", partial(opened.delete_queue, name))

@@ -8,17 +8,17 @@ import streamlit as st
 from core import RowFilter
 from core.base import counted
 from core.review.selection import QUEUE_KINDS
-from core.specs import QueueSpec
+from core.specs import BulkSpec, QueueSpec
 from pages.widgets.inputs import annotator, new_name, pick_corpus
 from pages.widgets.jobs import outcome, rows_in, start
-from pages.widgets.review import send_to_annotation
-from pages.widgets.shell import action, go, workspace
+from pages.widgets.review import bulk_button, open_queue, send_to_annotation
+from pages.widgets.shell import workspace
 from pages.widgets.text import grid, literal
 
 
 def new_queue() -> None:
     if made := outcome("queue", once=True):
-        go("annotate", **{"queue": made["name"], "annotate tab": "Work"})
+        open_queue(made["name"])
     opened, settings = workspace(), dict[str, Any]()
     has_sets = any(corpus.kind != "corpus" for corpus in opened.corpora())
     lacking = {"selection": True, "risky": not has_sets, "errors": not opened.run_names()}
@@ -113,8 +113,5 @@ def _step(step: dict[str, Any], detail: str, who: str, place: str) -> None:
             f"{when} · {step['annotator'] or 'import'} · {step['action']} {step['label']}\n{detail}".strip(), "small"
         )
         if step.get("stands", True):
-            st.button(
-                "Undo",
-                key=f"undo {place} {step['batch']} {step['action']}",
-                on_click=action(workspace().undo, step["batch"], who),
-            )
+            spec = BulkSpec(action="undo", target=step["batch"], annotator=who)
+            bulk_button("Undo", spec, step["rows"], key=f"undo {place} {step['batch']} {step['action']}")

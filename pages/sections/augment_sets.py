@@ -8,13 +8,13 @@ from core.charts.corpora import strengths
 from core.registry import METHODS
 from core.review.cards import Card
 from core.review.previews import SweepPoint
-from core.specs import AugmentSpec, FlagSpec, SweepSpec, TranslateSpec
+from core.specs import AugmentSpec, BulkSpec, FlagSpec, SweepSpec, TranslateSpec
 from core.text.languages import language_name
 from core.text.lexicon import LISTS
 from pages.sections.augment_preview import method_settings, shared_settings
 from pages.widgets.inputs import annotator, new_name, own_first, page_buttons, pager, pick_corpus, pick_translator
 from pages.widgets.jobs import outcome, start, started
-from pages.widgets.review import card_badges, card_marks, send_to_annotation
+from pages.widgets.review import bulk_button, card_badges, card_marks, send_to_annotation
 from pages.widgets.shell import action, chart, go, workspace
 from pages.widgets.text import literal
 
@@ -86,9 +86,8 @@ def review() -> None:
                 kind="risky",
                 corpus=corpus.name,
             )
-            if st.button("Leave them out", help="One step, which Annotate can undo under History."):
-                opened.discard_risky(corpus.name, who)
-                st.rerun()
+            spec = BulkSpec(action="discard flagged", target=corpus.name, annotator=who)
+            bulk_button("Leave them out", spec, risky, help="One step, which Annotate can undo under History.")
         elif risky == 0:
             literal("No flagged variant is waiting for review.", "small")
         with st.popover("Check the flags", disabled=flagging):

@@ -1,22 +1,22 @@
-"""Importing a file, a pasted table or a catalogue corpus."""
+"""Importing a file, a pasted table or a Hugging Face data set."""
 
-import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 from pydantic import TypeAdapter
 
-from core.base import MIRROR_VARIABLE
 from core.corpora.catalogue import catalogue, with_preset
-from core.corpora.columns import choose_columns, suggest_language
+from core.corpora.columns import choose_columns, suggest_language, text_column
 from core.corpora.labels import label_values, stated_meaning
 from core.corpora.reading import HUB_PREFIX, read_table
 from core.corpora.report import ImportReport
 from core.corpora.table import Table
-from core.specs import FetchSpec, ImportSpec, ReadSpec
-from core.text.languages import UNKNOWN, language_name
-from pages.widgets.inputs import staged
+from core.specs import ImportSpec, ReadSpec
+from core.text.languages import UNKNOWN
+from pages.widgets.background import soon
+from pages.widgets.inputs import FILE_KINDS, KEPT, staged
 from pages.widgets.jobs import outcome, start
 from pages.widgets.shell import go, workspace
 from pages.widgets.text import grid, literal
@@ -27,7 +27,7 @@ SPLIT_CHOICES = {None: "Deal into train, dev and test", "train": "All train", "d
 
 def from_file() -> None:
     if report := outcome("import"):
-        _report(report)
+        show_report(report)
         if st.button("Import another file"):
             outcome("import", once=True)
             st.rerun()
@@ -44,24 +44,23 @@ def from_file() -> None:
         encoding, sheet = (st.text_input(title, placeholder="Detect") or None for title in ("Encoding", "Sheet"))
         presets = {name: entry.title for name, entry in catalogue().items() if not entry.collection}
         preset = st.selectbox("Preset", list(presets), index=None, format_func=presets.__getitem__, placeholder="None")
-    reading = ReadSpec(
-        source=source,
-        header=header,
-        encoding=encoding,
-        sheet=sheet,
-        language=st.session_state.get(f"language {source}") or None,
-    )
-    workspace().guard(reading)
-    table = _read(reading)
+    workspace().guard(reading := ReadSpec(source=source, header=header, encoding=encoding, sheet=sheet))
+    if not (read := soon("table", reading, partial(_read, reading), "Reading the file…", kept=1)):
+        return
+    table, suggested = read
+    if table.legacy and (tag := st.session_state.get(f"language {source}")):
+        reading = reading.changed(language=tag)
+        table = soon("table in its language", reading, partial(read_table, reading), kept=1) or table
     grid(table.cells.head(5))
     literal(" ".join([f"{len(table.cells) + len(table.set_aside):,} rows.", *table.notes]), "small")
 
     spec = with_preset(ImportSpec(**reading.model_dump() | {"name": "preview", "language": UNKNOWN, "preset": preset}))
     columns = _columns(table, spec)
     with st.container(horizontal=True):
-        name = st.text_input("Name", Path(source).stem[:200], help="The name of an existing corpus adds a split to it.")
-        st.session_state.setdefault(f"language {source}", suggest_language(table, columns["text"]))
-        language = st.text_input("Language", key=f"language {source}", help="A tag such as en, es or pt-BR.") or UNKNOWN
+        about = "The name of an existing corpus adds a split to it."
+        name = st.text_input("Name", Path(source).stem[:200], key=f"name {source}", help=about, **KEPT)
+        about = "A tag such as en, es or pt-BR."
+        language = st.text_input("Language", suggested, key=f"language {source}", help=about, **KEPT) or UNKNOWN
         split = (
             None
             if columns["split_column"]
@@ -75,40 +74,10 @@ def from_file() -> None:
         start(final, "import", rows=len(table.cells), quick=True)
 
 
-def from_catalogue() -> None:
-    for report in (outcome("fetch") or {}).get("imports", ()):
-        _report(report)
-    entries = catalogue()
-    name = st.selectbox(
-        "Public corpus",
-        list(entries),
-        format_func=lambda name: f"{entries[name].title} ({language_name(entries[name].language)})",
-        width=420,
-    )
-    entry = entries[name]
-    with st.container(border=True):
-        for title, fact in (("Hate means", entry.definition), ("Licence", entry.licence), ("Cite", entry.citation)):
-            literal(f"{title}: {fact}")
-    if entry.file is None:
-        literal(f"This corpus is not public: {entry.ask}. Then import the files with the preset {entry.title}.", "info")
-        return
-    mirror = st.text_input(
-        "Mirror",
-        os.environ.get(MIRROR_VARIABLE, ""),
-        placeholder="None: download from the authors",
-        help="A folder or an address.",
-        width=420,
-    )
-    leave_out = entry.offensive and st.checkbox("Leave out the offensive rows, rather than count them as not hate")
-    here = any(corpus.name == name for corpus in workspace().corpora())
-    if st.button("Already in this workspace" if here else f"Fetch {entry.rows:,} rows", type="primary", disabled=here):
-        start(FetchSpec(name=name, mirror=mirror or None, drop=entry.offensive if leave_out else ()), "fetch")
-
-
 def _source() -> str | None:
     kind = st.segmented_control("From", ["A file", "A pasted table", "Hugging Face"], default="A file", required=True)
     if kind == "A file":
-        upload = st.file_uploader("CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain lines")
+        upload = st.file_uploader(FILE_KINDS)
         return str(staged(upload.name, upload.getbuffer(), upload.file_id)) if upload else None
     if kind == "A pasted table":
         pasted = st.text_area("Cells from a spreadsheet, or one text on each line")
@@ -117,9 +86,8 @@ def _source() -> str | None:
     return HUB_PREFIX + name if name else None
 
 
-@st.cache_resource(max_entries=2, show_spinner="Reading…", hash_funcs={ReadSpec: ReadSpec.model_dump_json})
-def _read(spec: ReadSpec) -> Table:
-    return read_table(spec)
+def _read(spec: ReadSpec) -> tuple[Table, str]:
+    return (table := read_table(spec)), suggest_language(table, text_column(table, guess=True))
 
 
 def _columns(table: Table, spec: ImportSpec) -> dict[str, Any]:
@@ -179,7 +147,7 @@ def _meanings(table: Table, columns: list[str], spec: ImportSpec) -> dict[str, l
     return chosen if sum(map(len, chosen.values())) == len(values) else None
 
 
-def _report(result: dict[str, Any]) -> None:
+def show_report(result: dict[str, Any]) -> None:
     report = TypeAdapter(ImportReport).validate_python(result)
     literal(report.summary, "success")
     literal("\n".join(report.details))

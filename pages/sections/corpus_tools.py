@@ -1,5 +1,7 @@
 """Changing what corpora there are: samples, merges, new splits, exports, renaming and deleting."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.base import SPLITS, listed_counts
@@ -7,6 +9,7 @@ from core.corpora.scratch import scratch_file
 from core.corpora.writing import FORMATS
 from core.specs import DeriveSpec, ExportSpec
 from core.store.corpora import Corpus
+from pages.widgets.background import change
 from pages.widgets.inputs import download, new_name, own_first, pick_corpus, pick_phrases
 from pages.widgets.jobs import QUICK_ROWS, outcome, prepared_download, rows_in, start
 from pages.widgets.shell import go, guarded, workspace
@@ -97,5 +100,4 @@ def _delete(corpus: Corpus) -> None:
     st.subheader("Delete")
     literal(f"This {workspace().dependants(corpus.name)}.")
     if st.button("Delete", disabled=not st.checkbox("I am sure", key=f"sure {corpus.id}")):
-        workspace().delete_corpus(corpus.name)
-        st.rerun()
+        change("Deleting the corpus…", partial(workspace().delete_corpus, corpus.name))

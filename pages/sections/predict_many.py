@@ -13,8 +13,8 @@ from core.corpora.writing import FORMATS
 from core.experiments.predicting import Threshold
 from core.specs import AnswerSpec, PredictSpec, ReadSpec, ThresholdSpec
 from core.store.runs import Run
-from core.text.languages import detect_language, language_tag
-from pages.widgets.inputs import pick_corpus, staged
+from core.text.languages import given_or_detected
+from pages.widgets.inputs import FILE_KINDS, pick_corpus, staged
 from pages.widgets.jobs import outcome, prepared_download, start
 from pages.widgets.shell import guarded, workspace
 from pages.widgets.text import grid, literal
@@ -43,7 +43,7 @@ def many(run: Run, language: str | None, answer: AnswerSpec) -> None:
     if st.segmented_control("Score", ["A file", "A corpus"], default="A file", required=True) == "A corpus":
         corpus = pick_corpus()
         source, name, state = {"corpus": corpus.name}, corpus.name, f"{corpus.id} {corpus.revision}"
-    elif upload := st.file_uploader("CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain lines"):
+    elif upload := st.file_uploader(FILE_KINDS):
         source["source"], name, state = (
             staged(upload.name, upload.getbuffer(), upload.file_id),
             Path(upload.name).stem,
@@ -72,7 +72,5 @@ def _preview(run: Run, out: Path, text: str, rows: int, language: str | None) ->
     ticked = grid(shown, column_config={"chance": bar}, on_select="rerun", selection_mode="multi-row").selection.rows
     if st.button("Send the ticked rows to annotation", icon=":material/edit_note:", disabled=not ticked):
         texts = [one for one in cells[text].iloc[ticked] if one.strip()]
-        queue = workspace().report_texts(
-            run.name, texts, [language_tag(language) if language else detect_language(one) for one in texts]
-        )
+        queue = workspace().report_texts(run.name, texts, [given_or_detected(one, language) for one in texts])
         literal(f"They are in the queue {queue.name}.", "success")

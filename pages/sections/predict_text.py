@@ -11,7 +11,7 @@ from core.experiments.explaining import Likeness, Reading
 from core.specs import AnswerSpec
 from core.store.runs import Run
 from core.text.diff import Span
-from core.text.languages import detect_language, language_name, language_tag
+from core.text.languages import given_or_detected, language_name, language_tag
 from pages.widgets.background import MODEL_LANE, lane, soon
 from pages.widgets.inputs import pick_translator
 from pages.widgets.shell import chart, guarded, workspace
@@ -80,16 +80,22 @@ def across(run: Run, language: str | None, names: list[str]) -> None:
         translator = pick_translator()
     if not text:
         return
-    source = language_tag(language) if language else detect_language(text)
+    source = soon("language", (text, language), partial(given_or_detected, text, language), "Reading the text…")
+    if not source:
+        return
     texts = {source: text}
-    for target in dict.fromkeys(map(language_tag, (into or "").replace(",", " ").split())):
-        with guarded(), st.spinner(f"Translating into {language_name(target)}…"):
-            texts[target] = text if target == source else opened.translate_text(text, source, target, translator)
+    for target in (tag for tag in map(language_tag, (into or "").replace(",", " ").split()) if tag != source):
+        work = partial(opened.translate_text, text, source, target, translator)
+        saying = f"Translating into {language_name(target)}…"
+        with guarded():
+            if done := soon(f"into {target}", (text, source, translator), work, saying, on="translator", patience=0):
+                texts[target] = done
     lines = [{"Language": language_name(tag), "Text": own} for tag, own in texts.items()]
     columns = {}
     for number, one in enumerate(runs):
-        found = opened.predict(one.name, list(texts.values()), list(texts))
-        for line, chance in zip(lines, found[f"p_{one.labels[0]}"], strict=True):
+        scoring = partial(opened.predict, one.name, list(texts.values()), list(texts))
+        found = soon(f"across {one.id}", tuple(texts.items()), scoring, "Scoring…", on=MODEL_LANE, patience=0.05)
+        for line, chance in zip(lines, () if found is None else found[f"p_{one.labels[0]}"], strict=False):
             line[str(number)] = chance
         columns[str(number)] = st.column_config.ProgressColumn(
             f"{one.name}: {one.labels[0]}", min_value=0, max_value=1, format="percent"

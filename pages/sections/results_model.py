@@ -14,6 +14,7 @@ from core.registry import MODELS
 from core.specs import ExportModelSpec, HateCheckSpec
 from core.store.runs import Run
 from core.text.languages import language_name
+from pages.widgets.background import change
 from pages.widgets.inputs import download
 from pages.widgets.jobs import prepared_download, start
 from pages.widgets.shell import chart, workspace
@@ -28,7 +29,7 @@ def weak_spots(run: Run) -> None:
     if not (found := workspace().stored_hatecheck(spec)):
         literal("HateCheck tries a model on about 3,700 made-up cases. They come from their authors, under CC BY 4.0.")
         if st.button("Run HateCheck", type="primary"):
-            start(spec, "hatecheck")
+            start(spec, "hatecheck", check=False)
         return
     alarms = {f"False alarms on {kind.lower()}": f"{share:.0f}%" for kind, share in found.false_alarms.items()}
     figures({"Macro-F1": f"{found.macro_f1.value:.1f}"} | alarms)
@@ -59,5 +60,4 @@ def model(run: Run) -> None:
     settings = {setting_title(name): setting_text(value) for name, value in own.items()} | run.versions
     grid([{"Setting": name, "Value": value} for name, value in settings.items()])
     if st.popover("Delete this run", key=f"delete run {run.id}").button("Delete it and its model for good"):
-        opened.delete_run(run.name)
-        st.rerun()
+        change("Deleting the run…", partial(opened.delete_run, run.name))

@@ -63,9 +63,10 @@ def curves(run: Run, evaluation: Evaluation, against: str | None) -> None:
             "What if it were told the share of hate, in %?", 0.1, 99.9, None, help=about, width=340
         )
     ):
-        told = opened.told_the_share(run, evaluation.corpus, share / 100)["macro_f1"]
-        plain = evaluation.scores[run.spec.model]["macro_f1"]
-        literal(f"Macro-F1 when told: {estimate_text(told)}. Untold: {estimate_text(plain)}.", "info")
+        work = partial(opened.told_the_share, run, evaluation.corpus, share / 100)
+        if told := soon("told", (run.id, evaluation.corpus, share), work, "Scoring…"):
+            scores = (estimate_text(own["macro_f1"]) for own in (told, evaluation.scores[run.spec.model]))
+            literal("Macro-F1 when told: {}. Untold: {}.".format(*scores), "info")
 
 
 def errors(run: Run, evaluation: Evaluation) -> None:

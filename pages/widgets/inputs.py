@@ -21,6 +21,7 @@ from .people import signed_in_name
 from .shell import workspace
 from .text import literal
 
+FILE_KINDS = "CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain lines"
 KEPT: dict[str, Any] = {"persist_state": "session"}
 """For a widget whose value should outlast a visit to another page."""
 

@@ -11,6 +11,7 @@ from core.charts.runs import learning_curves
 from core.jobs.queue import Job
 from core.specs import Spec
 
+from .background import changes
 from .people import role
 from .shell import action, chart, guarded, workspace
 from .text import literal
@@ -25,19 +26,22 @@ def heading(title: str, purpose: str, kinds: Sequence[str] = ()) -> None:
     if role() != "researcher":
         return
     with st.container():
+        with guarded():
+            changes()
         _panel(lambda job: job.kind in kinds, in_full=True)
     with st.sidebar:
         _panel(lambda job: job.kind not in kinds)
 
 
-def start(spec: Spec, key: str, *, rows: int = 0, quick: bool = False) -> None:
+def start(spec: Spec, key: str, *, rows: int = 0, quick: bool = False, check: bool = True) -> None:
     """Start a job, whose result `outcome(key)` then gives.
 
-    On few `rows`, bad input is refused here, and work that is `quick` since it needs no model is done here.
+    On few `rows`, work that is `quick` since it needs no model is done here, and with `check` bad input is refused
+    here. Else it fails the job.
     """
     few = rows <= QUICK_ROWS
     with st.spinner("Working…"):
-        st.session_state[f"job {key}"] = workspace().submit(spec, quick=quick and few, check=few).id
+        st.session_state[f"job {key}"] = workspace().submit(spec, quick=quick and few, check=check and few).id
     st.rerun()
 
 

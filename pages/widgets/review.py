@@ -1,15 +1,18 @@
 """Pieces of the review loop that several pages offer."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from core.base import free_name
 from core.review.cards import Card
-from core.specs import QueueSpec
+from core.specs import BulkSpec, QueueSpec
 from core.store.rows import STATUSES
 
+from .background import change
+from .jobs import start
 from .shell import go, workspace
 from .text import Badge, label_badge, marked, risk_badge
 
@@ -25,10 +28,17 @@ def send_to_annotation(
 ) -> None:
     """A button that makes a queue and opens it."""
     if st.button(title, key=f"{title} {key}", icon=":material/edit_note:", type="primary" if primary else "secondary"):
-        queue = workspace().create_queue(
-            QueueSpec(name=free_name(name, workspace().queue_names()), rows=rows(), **settings)
-        )
-        go("annotate", **{"queue": queue.name, "annotate tab": "Work"})
+        spec = QueueSpec(name=free_name(name, workspace().queue_names()), rows=rows(), **settings)
+        change("Making the queue…", partial(workspace().create_queue, spec), lambda queue: open_queue(queue.name))
+
+
+def open_queue(name: str) -> None:
+    go("annotate", **{"queue": name, "annotate tab": "Work"})
+
+
+def bulk_button(title: str, spec: BulkSpec, rows: int, **options: Any) -> None:
+    if st.button(title, **options):
+        start(spec, "bulk", rows=rows, quick=True)
 
 
 def card_marks(card: Card) -> tuple[dict[str, Any], dict[str, Any]]:

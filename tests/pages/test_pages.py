@@ -8,6 +8,8 @@ from streamlit.testing.v1 import AppTest
 from core import Decision
 from core.specs import AugmentSpec, QueueSpec, TrainSpec
 from pages.sections.experiment_grids import KINDS
+from pages.widgets import jobs
+from pages.widgets.inputs import FILE_KINDS
 from tests.support import add, planted, until
 
 TABS = {
@@ -133,3 +135,33 @@ def test_an_imported_corpus_is_offered_before_the_sample(workspace):
     add(workspace, planted(60), name="mine")
     assert [box.value for box in Screen("train").app.multiselect] == [["mine"], []]
     assert Screen("augment", "Make a set").app.selectbox[0].value == "mine"
+
+
+@pytest.mark.parametrize("quick_rows", [2_000, 0])
+def test_the_rest_of_a_queue_is_discarded_and_brought_back_at_once_or_as_a_job(workspace, monkeypatch, quick_rows):
+    monkeypatch.setattr(jobs, "QUICK_ROWS", quick_rows)
+    workspace.create_queue(QueueSpec(name="q", kind="random", corpus="sample-en", size=9))
+    for tab, button, discarded in (("Work", "Discard all that are left", 9), ("History", "Undo", 0)):
+        Screen("annotate", tab).use("button", button)
+        for job in workspace.jobs():
+            workspace.wait(job.id)
+        assert (workspace.rows("sample-en")["status"] == "discarded").sum() == discarded
+    assert len(workspace.jobs()) == (0 if quick_rows else 2)
+
+
+def test_an_upload_in_a_legacy_code_page_is_read_again_in_its_language(workspace):
+    content = "text,label\nPříliš žluťoučký kůň,hate\nAno ne,none\n".encode("cp1250")
+    screen = Screen("corpora", "Import").use("file_uploader", FILE_KINDS, ("old.csv", content, "text/csv"))
+    screen.use("text_input", "Name", "mine").use("text_input", "Language", "cs")
+    assert "Příliš žluťoučký kůň" in screen.app.dataframe[0].value["text"].tolist()
+    screen.use("button", "Import")
+    assert workspace.rows("mine")["text"][0] == "Příliš žluťoučký kůň"
+
+
+def test_one_text_is_scored_by_several_runs(workspace):
+    for name in ("sample-en", "sample-es"):
+        workspace.train(TrainSpec(name=name, train=name, model="svm"))
+    screen = Screen("predict", "Across languages and runs").use("button", "Español")
+    (line,) = screen.use("multiselect", "Runs", ["sample-en", "sample-es"]).app.dataframe[0].value.to_dict("records")
+    expected = [workspace.predict(name, line["Text"])["p_hate"][0] for name in ("sample-en", "sample-es")]
+    assert [line["Language"], line["0"], line["1"]] == ["Spanish", *expected]
