@@ -44,6 +44,8 @@ def difference_text(difference: Estimate, unit: str = " points of macro-F1") -> 
 
 
 def differences_text(differences: Sequence[Estimate], metric: str) -> str:
+    if len(differences) == 1:
+        return f"{difference_text(differences[0], f' points of {metric[0].lower()}{metric[1:]}')}."
     counts = Counter(map(_direction, differences))
     found = ", ".join(f"{direction.lower()} in {count}" for direction, count in counts.most_common())
     return f"{metric} in {counted(len(differences), 'paired comparison')}: {found}."

@@ -40,7 +40,7 @@ def new_queue() -> None:
         settings["search"] = st.text_input("Containing", placeholder="Anything")
     with st.container(horizontal=True):
         settings["size"] = st.number_input(
-            "Items", 1, value=None, placeholder="All that qualify, or the first 100 of a ranking"
+            "Items", 1, value=None, placeholder="All", help="Of a ranking by doubt, the first 100 unless you say."
         )
         if kind != "disagreements":
             settings["overlap"] = st.number_input(
@@ -65,6 +65,8 @@ def agreement() -> None:
         send_to_annotation(
             "Adjudicate the disagreements", f"{corpus.name} disagreements", kind="disagreements", corpus=corpus.name
         )
+    else:
+        st.caption("To measure it, make a queue with two or more people for each item.")
 
 
 def history() -> None:
@@ -107,7 +109,7 @@ def findings() -> None:
 
 
 def _step(step: dict[str, Any], detail: str, who: str, place: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", border=True):
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", border=True):
         when = datetime.fromtimestamp(step["created_at"]).strftime("%d %b %H:%M")
         literal(
             f"{when} · {step['annotator'] or 'import'} · {step['action']} {step['label']}\n{detail}".strip(), "small"

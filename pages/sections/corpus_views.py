@@ -37,7 +37,8 @@ def browse() -> None:
         )
     key = f"{corpus.id} {wanted}"
     rows, total = workspace().browse(corpus.name, wanted, PAGE, pager(key, PAGE))
-    grid(rows, column_config={"text": st.column_config.TextColumn(width=620)}, height=460 if total > 12 else "auto")
+    columns = {"text": st.column_config.TextColumn(width=620), "review_status": "review"}
+    grid(rows, column_config=columns, height=460 if total > 12 else "auto")
     page_buttons(key, PAGE, total)
     if wanted.search and total:
         send_to_annotation(
@@ -68,8 +69,8 @@ def profile() -> None:
         }
         figures({title: f"{count:,}" for title, count in counts.items()})
         st.caption(
-            "Loosely, as for duplicates and conflicts, is apart from case, spacing, mentions and links. "
-            "A run leaves such training rows out."
+            "Duplicates, conflicts and loose matches ignore case, spacing, mentions and links. "
+            "A run leaves out the training rows that match a test row."
         )
         for kind, rows in found["examples"].items():
             if rows:

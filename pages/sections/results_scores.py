@@ -79,8 +79,8 @@ def errors(run: Run, evaluation: Evaluation) -> None:
     grid(
         rows[["text", "label", "prediction", "sure"]].head(ERRORS_SHOWN).rename(columns=str.capitalize),
         column_config={
-            "Text": st.column_config.TextColumn(width="large"),
-            "Sure": st.column_config.NumberColumn(format="percent"),
+            "Text": st.column_config.TextColumn(width=620),
+            "Sure": st.column_config.NumberColumn(format="percent", step=0.01),
         },
     )
     send_to_annotation("Annotate these", f"{run.name} errors", kind="selection", rows=rows["row"].tolist)

@@ -49,6 +49,8 @@ def pick_model() -> dict[str, Any]:
     titles = {name: kind.title for name, kind in MODELS.items()}
     model = st.selectbox("Model", list(titles), format_func=titles.__getitem__, key="model", width=320, **KEPT)
     chosen, kind = dict[str, Any](model=model), MODELS[model]
+    if model == "best":
+        st.caption("With the usual encoder it also downloads XLM-R large, 2.2 GB, and trains for many minutes.")
     if kind.settings:
         with st.container(horizontal=True):
             chosen[kind.settings] = _head(kind.reads == "tokens") if kind.settings == "head" else _tuning(model)
