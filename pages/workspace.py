@@ -20,7 +20,7 @@ left, right = st.columns(2)
 with left, st.container(border=True), guarded():
     st.subheader("Caches")
     for name, size in opened.cache_sizes().items():
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             literal(f"{CACHES[name][0]}: {size / 1e6:,.1f} MB")
             st.button("Clear", key=f"clear {name}", disabled=not size, on_click=action(opened.clear_cache, name))
     cap = st.number_input(

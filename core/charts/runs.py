@@ -60,7 +60,8 @@ def probabilities(chances: Mapping[str, float]) -> go.Figure:
     chart, colour = figure("Probability", "Label", height=110 + 36 * len(chances)), colours(chances)
     names, marks = list(map(literal, chances)), [colour[label] for label in chances]
     chart.add_bar(y=names, x=list(chances.values()), orientation="h", marker_color=marks, texttemplate="%{x:.0%}")
-    return chart.update_xaxes(range=[0, 1], tickformat=".0%").update_yaxes(type="category", autorange="reversed")
+    chart.update_traces(textangle=0).update_xaxes(range=[0, 1], tickformat=".0%")
+    return chart.update_yaxes(type="category", autorange="reversed")
 
 
 def precision_recall(predictions: Mapping[str, pd.DataFrame], label: str) -> go.Figure:

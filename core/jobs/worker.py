@@ -14,15 +14,20 @@ _REPORT_SECONDS = 0.3
 
 
 class _Reporter:
-    """Writes progress into the job's row, with the time left of the current step at its pace so far."""
+    """Writes progress into the job's row, with the time left of the current step at its pace so far.
+
+    The pace counts from the step's first gain, since what comes before is often the loading of a model.
+    """
 
     def __init__(self, store: Store, job_id: int) -> None:
         self._store, self._job_id = store, job_id
         self._step, self._started, self._reported, self._first_share = "", 0.0, 0.0, 0.0
+        self._moving = False
 
     def __call__(self, step: str, share: float) -> None:
         now = time.monotonic()
-        if step != self._step:
+        if step != self._step or (not self._moving and share > self._first_share):
+            self._moving = step == self._step
             self._step, self._started, self._first_share = step, now, share
         elif now - self._reported < _REPORT_SECONDS:
             return

@@ -40,7 +40,11 @@ def new_queue() -> None:
         settings["search"] = st.text_input("Containing", placeholder="Anything")
     with st.container(horizontal=True):
         settings["size"] = st.number_input(
-            "Items", 1, value=None, placeholder="All", help="Of a ranking by doubt, the first 100 unless you say."
+            "Items",
+            1,
+            value=None,
+            placeholder="Usual",
+            help="Usually 100 of a ranking or a sample, and else all that qualify.",
         )
         if kind != "disagreements":
             settings["overlap"] = st.number_input(

@@ -68,7 +68,7 @@ def _preview(run: Run, out: Path, text: str, rows: int, language: str | None) ->
     cells = next(read_in_parts(ReadSpec(source=out, header=True), PREVIEWED)).cells
     literal(f"The first {len(cells):,} of {counted(rows, 'row')}. Tick wrong ones to have them annotated.", "small")
     shown = cells[[text, "prediction"]].assign(chance=cells[f"p_{run.labels[0]}"].replace("", None).astype(float))
-    bar = st.column_config.ProgressColumn(run.labels[0], min_value=0, max_value=1, format="percent")
+    bar = st.column_config.ProgressColumn(run.labels[0], min_value=0, max_value=1, step=0.01, format="percent")
     ticked = grid(shown, column_config={"chance": bar}, on_select="rerun", selection_mode="multi-row").selection.rows
     if st.button("Send the ticked rows to annotation", icon=":material/edit_note:", disabled=not ticked):
         texts = [one for one in cells[text].iloc[ticked] if one.strip()]

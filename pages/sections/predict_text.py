@@ -98,9 +98,9 @@ def across(run: Run, language: str | None, names: list[str]) -> None:
         for line, chance in zip(lines, () if found is None else found[f"p_{one.labels[0]}"], strict=False):
             line[str(number)] = chance
         columns[str(number)] = st.column_config.ProgressColumn(
-            f"{one.name}: {one.labels[0]}", min_value=0, max_value=1, format="percent"
+            f"{one.name}: {one.labels[0]}", min_value=0, max_value=1, step=0.01, format="percent"
         )
-    grid(lines, column_config=columns)
+    grid(lines, column_config=columns, column_order=["Language", *columns, "Text"])
     st.caption(
         "Each bar is a run's probability for that text. A translation can lose the very word that made a text hateful."
     )

@@ -40,6 +40,8 @@ def start(spec: Spec, key: str, *, rows: int = 0, quick: bool = False, check: bo
     here. Else it fails the job.
     """
     few = rows <= QUICK_ROWS
+    if (earlier := started(key)) and earlier.status == "failed":
+        workspace().dismiss(earlier.id)
     with st.spinner("Working…"):
         st.session_state[f"job {key}"] = workspace().submit(spec, quick=quick and few, check=check and few).id
     st.rerun()
@@ -88,7 +90,7 @@ def _panel(wanted: Callable[[Job], bool], *, in_full: bool = False) -> None:
         if {job.id for job in jobs if job.active} != active:
             st.rerun()
         for job in jobs:
-            with st.container(border=True, gap="xsmall"), guarded():
+            with st.container(border=in_full, gap="xsmall"), guarded():
                 _draw(job, in_full)
 
     panel()
@@ -111,7 +113,7 @@ def _draw(job: Job, in_full: bool) -> None:
         "error" if job.error else "info",
     )
     with st.container(horizontal=True):
-        if st.button("Resume", key=f"resume {job.id}"):
+        if st.button("Try again" if job.error else "Resume", key=f"resume {job.id}"):
             again = workspace().resume(job.id).id
             st.session_state.update(
                 {
