@@ -34,16 +34,16 @@ if any(corpus.synthetic for corpus in corpora):
         "scores on them mean nothing.",
         "info",
     )
-grid(
-    [
-        {
-            "Corpus": corpus.name,
-            "Kind": corpus.description,
-            "Language": language_name(corpus.language),
-            "Rows": corpus.size(),
-            "Training rows": listed_counts(corpus.counts.get("train", {})),
-        }
-        for corpus in corpora
-    ]
-)
+lines = [
+    {
+        "Corpus": corpus.name,
+        "Kind": corpus.description,
+        "Language": language_name(corpus.language),
+        "Rows": corpus.size(),
+        "Training rows": listed_counts(corpus.counts.get("train", {})),
+    }
+    for corpus in corpora
+]
+if lines:
+    grid(lines)
 literal(f"Everything is kept in {workspace().folder}", "small")

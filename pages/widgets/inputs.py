@@ -21,6 +21,7 @@ from .people import signed_in_name
 from .shell import workspace
 from .text import literal
 
+_NO_CORPUS = "There is no corpus for this yet; bring one in under Corpora > Import or Catalogue."
 FILE_KINDS = "CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain lines"
 KEPT: dict[str, Any] = {"persist_state": "session"}
 """For a widget whose value should outlast a visit to another page."""
@@ -35,7 +36,9 @@ def pick(title: str, options: list[str], key: str, **more: Any) -> str:
 
 def own_first() -> list[Corpus]:
     """The corpora in the order in which pages offer them: the user's own before the sample."""
-    return sorted(workspace().corpora(), key=lambda corpus: corpus.synthetic)
+    if not (corpora := workspace().corpora()):
+        raise HateLensError(_NO_CORPUS)
+    return sorted(corpora, key=lambda corpus: corpus.synthetic)
 
 
 def pick_corpus(
@@ -43,7 +46,7 @@ def pick_corpus(
 ) -> Corpus:
     corpora = {corpus.name: corpus for corpus in own_first() if corpus.kind in kinds}
     if not corpora:
-        raise HateLensError("There is no corpus for this yet; import one on the Corpora page.")
+        raise HateLensError(_NO_CORPUS)
     return corpora[pick(title, list(corpora), key, width=420)]
 
 

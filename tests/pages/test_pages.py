@@ -66,7 +66,7 @@ def test_every_screen_opens(workspace, state):
         assert screen.app.title and (not tab or next(one for one in screen.app.tabs if one.label == tab).children)
         assert screen.text("error") in (
             "",
-            "There is no corpus for this yet; import one on the Corpora page." * (state == "empty"),
+            "There is no corpus for this yet; bring one in under Corpora > Import or Catalogue." * (state == "empty"),
         )
 
 
