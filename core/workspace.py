@@ -103,6 +103,7 @@ class Workspace:
     undo = _method(log.undo)
     history = _method(log.history)
     recent_decisions = _method(log.recent)
+    last_decision = _method(log.last_decision)
     audit = _method(audit)
     agreement = _method(agreement)
     method_report = _method(method_report)

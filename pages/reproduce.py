@@ -8,7 +8,7 @@ from core.papers.reproducing import COLUMNS
 from core.specs import ReproduceSpec
 from pages.widgets.background import soon
 from pages.widgets.inputs import pick, pick_translator, report_downloads
-from pages.widgets.jobs import heading, start
+from pages.widgets.jobs import heading, start, workspace_state
 from pages.widgets.shell import chart, workspace
 from pages.widgets.text import grid, literal
 
@@ -41,8 +41,7 @@ with st.container(border=True):
     if any("translate" in line.settings or "backtranslation" in line.settings.values() for line in found.table.lines):
         spec = spec.changed(**dict(pick_translator()))
     spec = spec.changed(columns=columns or list(COLUMNS))
-    state = (str(spec), str(found.figures), *((corpus.id, corpus.revision) for corpus in opened.corpora()))
-    plan = soon("plan", state, partial(opened.plan_reproduction, spec), "Counting the runs…")
+    plan = soon("plan", (str(spec), workspace_state()), partial(opened.plan_reproduction, spec), "Counting the runs…")
     if columns and plan and plan.runs:
         literal(plan.summary)
     with st.container(horizontal=True):

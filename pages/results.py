@@ -39,7 +39,7 @@ if run.changed_rows:
 if against:
     with guarded():
         key = (run.id, opened.run(against).id)
-        if compared := soon("compare", key, partial(opened.compare_runs, against, run.name), "Comparing…"):
+        if compared := soon("compare", key, partial(opened.compare_runs, against, run.name), "Comparing…", patience=0):
             literal(f"This run against {against}. {compared.summary}", "success")
 
 sections = {}

@@ -100,7 +100,9 @@ def import_model(store: Store, spec: ImportModelSpec, progress: Progress = silen
             stored = json.loads((source / "run.json").read_bytes())
             own, summary = TrainSpec(**stored["spec"] | {"name": spec.name}), summary_from(stored["summary"])
         except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
-            raise HateLensError(f"{spec.model_folder} is not a whole model that HateLens exported.") from error
+            raise HateLensError(
+                f"{Path(spec.model_folder).name} is not a whole model that HateLens exported."
+            ) from error
         summary = replace(summary, imported=True)
         try:
             _copy(source, folder, with_encoder=False)

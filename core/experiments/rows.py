@@ -11,6 +11,7 @@ from ..corpora.splits import draw, duplicate_keys
 from ..models.quick import MIN_ROWS_PER_LABEL
 from ..review.flags import RISKY
 from ..specs import RunSpec
+from ..store import decisions
 from ..store.corpora import Corpus, get_corpus, parent_corpus
 from ..store.database import Store
 from ..store.rows import load_rows, usable
@@ -84,7 +85,7 @@ def gather_rows(shelf: Shelf, spec: RunSpec, seed: int = 0) -> RunRows:
         train = pd.concat([shelf.dealt(corpus, "train", spec, seed) for corpus in sources])
         tests = [shelf.dealt(corpus, spec.test_split, spec, seed) for corpus in targets or sources]
         pools = [shelf.dealt(corpus, "train", spec, seed) for corpus in targets if spec.few_shot]
-        last_decision = store.value("SELECT coalesce(max(id), 0) FROM decisions")
+        last_decision = decisions.last_decision(store)
 
     if empty := [corpus.name for corpus, rows in zip(targets, tests, strict=False) if rows.empty]:
         raise HateLensError(

@@ -15,6 +15,7 @@ from .encoder import MAX_TOKENS
 from .learning import Plan, learn, scores
 from .protocol import Array, Setting, State, TrainingSet
 
+_TEXTS_AT_ONCE = 2_000  # A tokenizer's output is far larger than its ids.
 _LAYERS = dict.fromkeys(("bert", "camembert", "mpnet", "roberta", "xlm-roberta"), "encoder.layer")
 _LAYERS["distilbert"] = "transformer.layer"
 _DROPOUTS = {
@@ -123,9 +124,12 @@ class Tuned:
         if self._frozen is not None:
             return [torch.from_numpy(text) for text in self._encoder.token_states(texts, [self._frozen])]
         limit = token_limit(self._body.config, MAX_TOKENS)
-        with hub.TOKENIZING:
-            tokens = self._tokenizer(list(texts), truncation=True, max_length=limit)["input_ids"]
-        return [torch.from_numpy(np.array(ids, np.int64)) for ids in tokens]
+        inputs = []
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            with hub.TOKENIZING:
+                tokens = self._tokenizer(list(texts[start : start + _TEXTS_AT_ONCE]), truncation=True, max_length=limit)
+            inputs += [torch.from_numpy(np.array(ids, np.int64)) for ids in tokens["input_ids"]]
+        return inputs
 
     def _ask(self, inputs: list[Tensor]) -> Tensor:
         whole = self._frozen is None

@@ -57,7 +57,7 @@ class Spec(BaseModel):
             super().__init__(**values)
         except ValidationError as error:
             first = error.errors()[0]
-            field, problem = first["loc"][0], first["msg"][0].lower() + first["msg"][1:]
+            field, problem = first["loc"][0], first["msg"][0].lower() + first["msg"][1:].partition(", unable to")[0]
             given = "" if first["type"] == "missing" else f" {quoted([first['input']])}"
             raise HateLensError(f"The setting {field}{given} is not valid: {problem}.") from None
 

@@ -80,6 +80,11 @@ def undo(store: Store, batch: str, annotator: str, *, own_only: bool = False) ->
     return [row["row_id"] for row in standing]
 
 
+def last_decision(store: Store) -> int:
+    """A number that rises with every decision and every undo."""
+    return int(store.value("SELECT coalesce(max(id), 0) FROM decisions"))
+
+
 def history(store: Store, row: int) -> pd.DataFrame:
     """A row's decisions, each with the number of `rows` in its batch."""
     query = f"""

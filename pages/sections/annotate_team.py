@@ -1,6 +1,7 @@
 """Around the card: making queues, agreement, history, and what the review found."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,8 +10,9 @@ from core import RowFilter
 from core.base import counted
 from core.review.selection import QUEUE_KINDS
 from core.specs import BulkSpec, QueueSpec
+from pages.widgets.background import soon
 from pages.widgets.inputs import annotator, new_name, pick_corpus
-from pages.widgets.jobs import outcome, rows_in, start
+from pages.widgets.jobs import outcome, rows_in, start, workspace_state
 from pages.widgets.review import bulk_button, open_queue, send_to_annotation
 from pages.widgets.shell import workspace
 from pages.widgets.text import grid, literal
@@ -58,7 +60,12 @@ def new_queue() -> None:
 
 def agreement() -> None:
     corpus = pick_corpus()
-    found = workspace().agreement(corpus.name)
+    if not (
+        found := soon(
+            "agreement", (corpus.id, workspace_state()), partial(workspace().agreement, corpus.name), "Counting…"
+        )
+    ):
+        return
     literal(found.summary, "info")
     if found.pairs:
         grid(found.lines)
@@ -98,7 +105,8 @@ def history() -> None:
 
 
 def findings() -> None:
-    report = workspace().method_report()
+    if (report := soon("findings", workspace_state(), workspace().method_report, "Counting…")) is None:
+        return
     if report.empty:
         literal("Once you have reviewed some variants, this shows how often each method broke a label.", "info")
         return

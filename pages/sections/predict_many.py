@@ -1,5 +1,6 @@
 """Scoring a file or a corpus, and how probabilities become answers."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,14 @@ from core.base import HATE, counted
 from core.corpora.columns import text_column
 from core.corpora.reading import read_in_parts
 from core.corpora.scratch import scratch_file
+from core.corpora.table import Table
 from core.corpora.writing import FORMATS
 from core.experiments.predicting import Threshold
 from core.specs import AnswerSpec, PredictSpec, ReadSpec, ThresholdSpec
 from core.store.runs import Run
 from core.text.languages import given_or_detected
-from pages.widgets.inputs import FILE_KINDS, pick_corpus, staged
+from pages.widgets.background import soon
+from pages.widgets.inputs import FILE_KINDS, KEPT, pick_corpus, staged
 from pages.widgets.jobs import outcome, prepared_download, start
 from pages.widgets.shell import guarded, workspace
 from pages.widgets.text import grid, literal
@@ -49,9 +52,18 @@ def many(run: Run, language: str | None, answer: AnswerSpec) -> None:
             Path(upload.name).stem,
             upload.file_id,
         )
-        first = next(read_in_parts(ReadSpec(**source, language=language), PREVIEWED))
+        reading = ReadSpec(**source, language=language)
+        if not (first := soon("head", reading, partial(_head, reading), "Reading the file…", kept=1)):
+            return
         columns = list(first.cells.columns)
-        source["text"] = st.selectbox("Text column", columns, columns.index(text_column(first, guess=True)), width=260)
+        source["text"] = st.selectbox(
+            "Text column",
+            columns,
+            columns.index(text_column(first, guess=True)),
+            key=f"column {state}",
+            width=260,
+            **KEPT,
+        )
     else:
         return
     ending = st.selectbox("Format", list(FORMATS), format_func=FORMATS.__getitem__, width=260)
@@ -64,8 +76,14 @@ def many(run: Run, language: str | None, answer: AnswerSpec) -> None:
             _preview(run, out, source.get("text", "text"), written["rows"], language)
 
 
+def _head(spec: ReadSpec) -> Table:
+    return next(read_in_parts(spec, PREVIEWED))
+
+
 def _preview(run: Run, out: Path, text: str, rows: int, language: str | None) -> None:
-    cells = next(read_in_parts(ReadSpec(source=out, header=True), PREVIEWED)).cells
+    if not (head := soon("scored", out, partial(_head, ReadSpec(source=out, header=True)), "Reading the file…")):
+        return
+    cells = head.cells
     literal(f"The first {len(cells):,} of {counted(rows, 'row')}. Tick wrong ones to have them annotated.", "small")
     shown = cells[[text, "prediction"]].assign(chance=cells[f"p_{run.labels[0]}"].replace("", None).astype(float))
     bar = st.column_config.ProgressColumn(run.labels[0], min_value=0, max_value=1, step=0.01, format="percent")

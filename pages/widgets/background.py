@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import partial
+from threading import Event
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -37,14 +39,14 @@ def soon(
 
     The work is done once for each key, in the lane of its place on the page or the one named by `on`. It must not
     call Streamlit. What an earlier key left waiting in that place is dropped, and what failed is tried again after
-    the user's next click.
+    the user's next click. With no `patience`, the work does not compete with the page, and starts once that is drawn.
     """
     futures: dict[Hashable, Future[Any]] = st.session_state.setdefault(f"soon {place}", {})
     if key not in futures:
         overtaken = [one for one, future in futures.items() if future.cancel()]
         for stale in overtaken or list(futures)[: max(0, len(futures) + 1 - kept)]:
             del futures[stale]
-        futures[key] = lane(on or place).submit(work)
+        futures[key] = lane(on or place).submit(work if patience else partial(_after, st.session_state["drawn"], work))
     if wait([future := futures[key]], patience).done:
         if future.exception():
             st.session_state["failed"].append((futures, key))
@@ -82,7 +84,11 @@ def following() -> Iterator[None]:
             futures.pop(key, None)
         state["failed"] = []
     state["awaited"] = awaited = list[Future[Any]]()
-    yield
+    state["drawn"] = drawn = Event()
+    try:
+        yield
+    finally:
+        drawn.set()
 
     @st.fragment(run_every=0.2)
     def follow() -> None:
@@ -92,6 +98,11 @@ def following() -> Iterator[None]:
 
     if awaited:
         follow()
+
+
+def _after(drawn: Event, work: Callable[[], T]) -> T:
+    drawn.wait()
+    return work()
 
 
 def _await(future: Future[Any], saying: str) -> None:

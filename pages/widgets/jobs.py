@@ -1,6 +1,6 @@
 """Starting jobs, and showing them with progress, time left and a cancel button."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +49,13 @@ def start(spec: Spec, key: str, *, rows: int = 0, quick: bool = False, check: bo
 
 def rows_in(names: Iterable[str]) -> int:
     return sum(workspace().corpus(name).size() for name in dict.fromkeys(names))
+
+
+def workspace_state() -> Hashable:
+    """Differs once a corpus or a decision has changed, or a job has ended."""
+    opened = workspace()
+    corpora = ((corpus.id, corpus.revision) for corpus in opened.corpora())
+    return opened.last_decision(), *corpora, *(job.id for job in opened.jobs() if not job.active)
 
 
 def started(key: str) -> Job | None:

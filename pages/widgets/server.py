@@ -11,6 +11,7 @@ from streamlit import config
 from streamlit.web.server.starlette import starlette_websocket as sessions
 
 from core import HateLensError
+from core.base import collect_rarely
 from core.server.api import PredictionApi
 from core.server.team import current_team, is_loopback, team_for
 
@@ -20,6 +21,7 @@ _OPEN = ("health", "host-config", "stream", "bidi-components")
 
 
 def server_options() -> dict[str, Any]:
+    collect_rarely()
     try:
         team = team_for(config.get_option("server.address"))
     except HateLensError as error:
