@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -180,11 +180,13 @@ def _adapter() -> TypeAdapter[Summary]:
     return TypeAdapter(Summary)
 
 
-def _run(store: Store, row: sqlite3.Row) -> Run:
-    summary = summary_from(json.loads(row["summary"]))
-    # A used row has changed if it now differs; one that was left out, if it has since been labelled or restored.
-    changed = store.value(
-        """
+@lru_cache(maxsize=256)
+def _changed_rows(store: Store, run_id: int, state: tuple[int, str]) -> int:
+    """A used row has changed if it now differs; one that was left out, if it has since been labelled or restored.
+
+    This reads every later decision, so the answer is kept for the `state` of the log and the corpora.
+    """
+    query = """
         SELECT count(DISTINCT r.id) FROM run_corpora c CROSS JOIN decisions d ON d.id > c.last_decision
         CROSS JOIN rows r ON r.id = d.row_id AND r.corpus_id = c.corpus_id
         LEFT JOIN run_rows used ON used.run_id = c.run_id AND used.row_id = r.id
@@ -193,15 +195,18 @@ def _run(store: Store, row: sqlite3.Row) -> Run:
             r.split != 'dev' AND r.label IS NOT NULL AND r.status IS NOT 'discarded'
                 AND d.action IN ('relabel', 'undo'),
             used.label IS NOT r.label OR used.text != coalesce(r.edited_text, r.text) OR r.status = 'discarded')
-        """,
-        [row["id"]],
-    )
+    """
+    return int(store.value(query, [run_id]))
+
+
+def _run(store: Store, row: sqlite3.Row) -> Run:
+    state = "SELECT (SELECT max(id) FROM decisions), (SELECT group_concat(id || ' ' || revision) FROM corpora)"
     return Run(
-        **vars(summary),
+        **vars(summary_from(json.loads(row["summary"]))),
         id=row["id"],
         name=row["name"],
         spec=TrainSpec(**json.loads(row["spec"])),
         model_folder=store.models_folder / row["model_folder"],
         created_at=row["created_at"],
-        changed_rows=changed,
+        changed_rows=_changed_rows(store, row["id"], tuple(store.execute(state).fetchone())),
     )

@@ -51,16 +51,16 @@ def browse() -> None:
 
 def profile() -> None:
     corpus = pick_corpus()
-    chart(balance(corpus), "Each bar is a split, cut by label.")
     body = st.container()
     with st.expander("Key phrases"):
         spec = ProfileSpec(corpus=corpus.name, phrases=pick_phrases())
     key = f"profile {corpus.id} {corpus.revision} {spec.phrases}"
     if not started(key):
         start(spec, key, rows=corpus.size(), quick=True)
-    if not (found := outcome(key)):
-        return
     with body:
+        chart(balance(corpus), "Each bar is a split, cut by label.")
+        if not (found := outcome(key)):
+            return
         counts = {
             "Duplicate rows": found["duplicates"],
             "Texts with conflicting labels": found["conflicts"],

@@ -70,7 +70,9 @@ def curves(run: Run, evaluation: Evaluation, against: str | None) -> None:
 
 
 def errors(run: Run, evaluation: Evaluation) -> None:
-    rows = workspace().run_errors(run).query("corpus == @evaluation.corpus")
+    if (rows := soon("errors", run.id, partial(workspace().run_errors, run), "Finding the errors…", kept=2)) is None:
+        return
+    rows = rows.query("corpus == @evaluation.corpus")
     with st.container(horizontal=True):
         labels = st.multiselect("True label", run.labels, placeholder="Any")
         search = st.text_input("Containing", placeholder="Any part of a text")

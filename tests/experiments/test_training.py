@@ -216,3 +216,18 @@ def test_predict_writes_every_row_in_order(workspace, tmp_path):
         ["010", "not_hate"],
     ]
     assert (out["p_hate"] + out["p_not_hate"]).dropna().tolist() == pytest.approx([1, 1])
+
+
+def test_a_run_is_out_of_date_only_while_its_rows_differ(workspace):
+    add(workspace, planted(100), split="train")
+    add(workspace, planted(20, start=100), split="test")
+    assert train(workspace, train="c", model="svm").changed_rows == 0
+    discard = [Decision(workspace.rows("c")["row"][0], "discard")]
+    batch = workspace.decide(discard, "ann")
+    assert workspace.run("run").changed_rows == 1
+    workspace.undo(batch, "ann")
+    assert workspace.run("run").changed_rows == 0
+    workspace.decide(discard, "ann")
+    assert workspace.run("run").changed_rows == 1
+    workspace.delete_corpus("c")
+    assert workspace.run("run").changed_rows == 0
