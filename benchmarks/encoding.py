@@ -18,6 +18,7 @@ from sentence_transformers import SentenceTransformer
 
 from benchmarks.common import open_workspace, report, seconds
 from benchmarks.peers import peers
+from core.models import hub
 from core.models.encoder import Encoder
 from core.specs import default_encoder
 
@@ -49,8 +50,10 @@ def main() -> None:
         tools: dict[str, Any] = {
             "HateLens": lambda texts, _: seconds(ours.sentence_vectors, texts),
             "as installed": partial(with_torch, installed),
-            "bf16": partial(with_torch, SentenceTransformer(name, model_kwargs={"dtype": "bfloat16"})),
-        } | {peer: partial(call, "encode", peer) for peer in call("export", name, practice)}
+        }
+        if hub.hardware()[1] == "bfloat16":  # Emulated, it is far slower than as installed.
+            tools["bf16"] = partial(with_torch, SentenceTransformer(name, model_kwargs={"dtype": "bfloat16"}))
+        tools |= {peer: partial(call, "encode", peer) for peer in call("export", name, practice)}
         batches, times, vectors = {}, defaultdict(list), defaultdict(list)
         for title, tool in tools.items():
             tool(practice[-20:], 8)

@@ -113,7 +113,7 @@ STEPS: dict[str, dict[str, Act]] = {
     | {"translate": after(choose("Translator", TRANSLATORS["apertium"].title), click("Translate"))}
     | tabs("Word lists", "Review a set")
     | {
-        "another set": choose("Set", "variants"),
+        "another set": after(choose("Set", "more"), choose("Set", "variants")),
         "keep a variant": click("Keep"),
     }
     | tabs("Make a set")
@@ -167,6 +167,7 @@ def time_pages(folder: Path) -> Iterator[tuple[str, float, float, bool]]:
                 until(lambda: server.cpu_percent(0.3) < 10, 600)
                 act(settle(page))
                 taken = page.wait_for_function("window.ended && window.ended - window.began").json_value()
+                assert taken > 0, f"{name} changed nothing"
                 later = page.locator(".hl-working").or_(page.get_by_text("One moment…")).count()
                 later = later or any(job.active for job in workspace.jobs())
                 yield f"{title}: {name}", taken / 1000, own_memory(server) / 1e9, bool(later)

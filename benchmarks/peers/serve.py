@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import sentence_transformers as st
+import torch
 
 _encoders: dict[str, Any] = {}
 
@@ -16,8 +17,9 @@ def export(model: str, calibration: list[str]) -> list[str]:
     """Make the ONNX and OpenVINO forms as sentence-transformers' guide does, and give their names."""
     onnx = st.SentenceTransformer(model, backend="onnx")
     onnx.save("onnx")
-    st.export_dynamic_quantized_onnx_model(onnx, "avx512_vnni", "onnx")
-    file = {"file_name": "onnx/model_qint8_avx512_vnni.onnx"}
+    kind = "avx512_vnni" if torch.cpu.get_capabilities().get("avx512_vnni") else "avx2"
+    st.export_dynamic_quantized_onnx_model(onnx, kind, "onnx", file_suffix="int8")
+    file = {"file_name": "onnx/model_int8.onnx"}
     _encoders["ONNX int8"] = st.SentenceTransformer("onnx", backend="onnx", model_kwargs=file)
 
     st.SentenceTransformer(model, backend="openvino").save("openvino")
