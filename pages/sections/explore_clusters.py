@@ -109,7 +109,10 @@ def _cluster(found: Clustering, position: int, one: Cluster, heaviest: bool) -> 
     literal(one.name, "title")
     literal(f"{counted(one.size, 'row')}{': ' if one.mix else ''}{listed_counts(one.mix)}", "small")
     literal(" · ".join(one.centroid_tokens if heaviest else one.top_tokens))
-    with st.expander("Typical texts, naming and annotation"):
+    more = st.expander("Typical texts, naming and annotation", key=f"cluster {position}", on_change="rerun")
+    if not more.open:
+        return
+    with more:
         for text in one.typical:
             literal(text, "info")
         name = st.text_input("Name", one.name, key=f"name {found.key} {position} {one.name}")
