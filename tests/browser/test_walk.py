@@ -72,6 +72,10 @@ def test_the_whole_path_on_the_sample(workspace, browser):
 
         go_to(page, "Explore")
         expect(page.get_by_text("Inverse purity", exact=True).first).to_be_visible()
+        page.get_by_text("Typical texts, naming and annotation").first.click()
+        type_in(settle(page), "Name", "My topic")
+        expect(page.locator(".hl-text").get_by_text("My topic", exact=True)).to_be_visible()
+        expect(page.get_by_role("button", name="Annotate this cluster")).to_have_count(1)
         open_tab(page, "Map")
         expect(page.get_by_text("UMAP 1")).to_be_visible(timeout=300_000)
         lasso(settle(page))
