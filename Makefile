@@ -8,8 +8,9 @@ install: .venv/installed
 run: install
 	$(BIN)/hatelens
 
+# Threads that spin while they wait would take the other process's core.
 test: install
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check
