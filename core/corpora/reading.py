@@ -23,7 +23,7 @@ _BYTES_AT_ONCE = 4 * 1024**2
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 # A few accents cannot tell one legacy code page from another, but the corpus's language can.
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _WESTERN = ["cp1252", "iso8859-1", "mac-roman", "cp850"]
 _CODE_PAGES = {
     "ar fa ur": ["cp1256", "iso8859-6"],
@@ -72,8 +72,8 @@ def read_in_parts(spec: ReadSpec, size: int) -> Iterator[Table]:
             yield from structured.parquet_parts(path, size)
             return
         if not start.startswith(_WORKBOOKS):
-            encoding = _encoding(start + b" ", path, spec, most=len(start))
-            lines = _decoded(path.open("rb"), start, "utf-8" if encoding == "ascii" else encoding, path)
+            sample = _first_part_beyond_ascii(path) or start
+            lines = _decoded(path.open("rb"), start, _encoding(sample + b" ", path, spec, most=len(sample)), path)
             lines = itertools.chain(first := list(itertools.islice(lines, 5)), lines)
             if not _is_json(first, path):
                 parts = delimited_parts(lines, path.suffix.lower(), spec.header, [spec.text] if spec.text else [], size)
@@ -116,7 +116,7 @@ def _read_file(path: Path, spec: ReadSpec, asked: list[str]) -> Table:
         table = structured.read_json(lines, path.name)
     else:
         table = restore_formulas(read_delimited(lines, path.suffix.lower(), spec.header, asked))
-    certain = spec.encoding or encoding.lower().startswith("utf")
+    certain = spec.encoding or encoding.lower().startswith(("utf", "ascii"))
     return (
         table if certain else replace(table, legacy=True).noting(f"The file is not UTF-8, and was read as {encoding}.")
     )
@@ -125,6 +125,11 @@ def _read_file(path: Path, spec: ReadSpec, asked: list[str]) -> Table:
 def _is_json(lines: list[str], path: Path) -> bool:
     start = "".join("".join(lines[:3])[:100].split())
     return bool(start) and (path.suffix.lower() in (".json", ".jsonl", ".ndjson") or start.startswith(('{"', '[{"')))
+
+
+def _first_part_beyond_ascii(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return next(itertools.filterfalse(bytes.isascii, iter(lambda: file.read(_BYTES_AT_ONCE), b"")), b"")
 
 
 def _encoding(data: bytes, path: Path, spec: ReadSpec, most: int) -> str:

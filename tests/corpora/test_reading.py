@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from core import HateLensError
 from core.corpora import reading, table
-from core.corpora.reading import read_table
+from core.corpora.reading import read_in_parts, read_table
 from core.specs import ImportSpec, ReadSpec
 from tests.support import add, dump, stand_in_server
 
@@ -99,6 +99,20 @@ def test_a_legacy_encoding_goes_by_the_language(workspace, language, text, code)
 def test_an_accent_late_in_a_long_file_is_seen(workspace):
     add(workspace, ("text\n" + "plain words here\n" * 20_000 + "el niño comió\n").encode("cp1252"), language="es")
     assert workspace.rows("c")["text"].iloc[-1] == "el niño comió"
+
+
+@pytest.mark.parametrize("code", ["utf-8", "cp1252", "utf-16", "utf-16-le"])
+def test_an_accent_late_in_a_streamed_file_is_seen(tmp_path, monkeypatch, code):
+    monkeypatch.setattr("core.corpora.reading._BYTES_AT_ONCE", 1024)
+    texts = ["plain words here"] * 300 + ["el niño comió"]
+    (path := tmp_path / "t.csv").write_bytes("\n".join(["text,label", *(f"{text},1" for text in texts)]).encode(code))
+    parts = read_in_parts(ReadSpec(source=path, language="es"), 100)
+    assert [text for part in parts for text in part.cells["text"]] == texts
+
+
+def test_a_file_without_accents_is_not_called_legacy(tmp_path):
+    (path := tmp_path / "t.csv").write_text("text,label\nplain words here,1\n")
+    assert not read_table(ReadSpec(source=path)).legacy
 
 
 def test_an_open_quote_swallows_nothing(workspace):
