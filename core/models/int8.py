@@ -21,15 +21,19 @@ _F = np.float32
 _FIXED = _F(4096)
 
 
+def input_bits() -> int:
+    """Without VNNI, pairs of products are summed in 16 bits, which only 7-bit inputs cannot overflow."""
+    cpu = torch.cpu.get_capabilities()
+    return 8 if cpu.get("avx512_vnni") or cpu.get("avx_vnni") else 7
+
+
 class Int8Linear:
     """The first batch that it is given fixes how features are evened out, so that must always be the same one."""
 
     def __init__(self, weight: Tensor, bias: Tensor, *, gelu: bool = False) -> None:
         self._weight, self._bias, self._gelu = weight, bias, gelu
         self._packed: Tensor | None = None
-        cpu = torch.cpu.get_capabilities()
-        # Without VNNI, pairs of products are summed in 16 bits, which only 7-bit inputs cannot overflow.
-        self._levels = _F(255 if cpu.get("avx512_vnni") or cpu.get("avx_vnni") else 127)
+        self._levels = _F(2 ** input_bits() - 1)
 
     def __call__(self, states: Tensor) -> Tensor:
         if self._packed is None:

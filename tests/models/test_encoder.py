@@ -37,6 +37,9 @@ def test_the_tuned_path_agrees_with_plain_fp32_alone_and_in_a_batch(real_workspa
     import torch
     from transformers import AutoModel, AutoTokenizer
 
+    from core.models.int8 import input_bits
+
+    least = {8: 0.999, 7: 0.998}[input_bits()]  # A bit fewer doubles the inputs' rounding.
     folder, texts = hub.model_folder(DEFAULT_ENCODER), [*TEXTS[:3], "A short one too."]
     tokenizer, network = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder, dtype="float32")
     together = Encoder(DEFAULT_ENCODER, tmp_path / "together").encode(texts)
@@ -47,7 +50,7 @@ def test_the_tuned_path_agrees_with_plain_fp32_alone_and_in_a_batch(real_workspa
         alone = Encoder(DEFAULT_ENCODER, tmp_path / "alone").encode([text])[0]
         np.testing.assert_allclose(alone, vector, atol=0.03)
         for ours in (vector, alone):
-            assert ours @ exact / np.linalg.norm(ours) / np.linalg.norm(exact) > 0.999
+            assert ours @ exact / np.linalg.norm(ours) / np.linalg.norm(exact) > least
 
 
 def test_a_failed_download_says_what_to_do(monkeypatch):
