@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import pandas as pd
 
@@ -34,24 +34,19 @@ from .store.decisions import Decision
 from .store.rows import RowFilter
 from .store.settings import change_settings, load_settings
 from .text.lexicon import load_lexicon, save_lexicon
-
-if TYPE_CHECKING:
-    from .charts.report_files import Result
+lazy from .charts.report_files import Result, write_report
 
 __all__ = ["Decision", "RowFilter", "Workspace", "load_model"]
 
 load_model = Predictor.load
 """An exported model, for use outside any workspace."""
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
-
-def _method(function: Callable[Concatenate[Store, P], R]) -> Callable[Concatenate["Workspace", P], R]:
+def _method[**P, R](function: Callable[Concatenate[Store, P], R]) -> Callable[Concatenate[Workspace, P], R]:
     """A function of the store, as a method of the workspace."""
 
     @wraps(function)
-    def method(workspace: "Workspace", /, *args: P.args, **kwargs: P.kwargs) -> R:
+    def method(workspace: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> R:
         for argument in (*args, *kwargs.values()):
             if isinstance(argument, Spec):
                 workspace.guard(argument)
@@ -191,14 +186,12 @@ class Workspace:
         self.guard(Settings(**changes))
         change_settings(self.folder, changes)
 
-    def write_report(self, result: "Result", out: str | Path) -> None:
+    def write_report(self, result: Result, out: str | Path) -> None:
         """A run, a grid or reproductions as a table, as LaTeX or as one HTML page, by the ending of `out`."""
-        from .charts.report_files import write_report
-
         write_report(self.store, result, out)
 
     @classmethod
-    def restore(cls, backup: str | Path, folder: str | Path | None = None) -> "Workspace":
+    def restore(cls, backup: str | Path, folder: str | Path | None = None) -> Workspace:
         """A backup as a new workspace."""
         backups.restore(Path(backup).expanduser(), workspace_folder(folder))
         return cls(folder)

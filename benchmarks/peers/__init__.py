@@ -1,12 +1,12 @@
 """Peers that need an older transformers, in a process and an environment of their own.
 
-The environment is made on first use, or `HATELENS_PEERS` names one.
+The environment is made on first use, or `HATELENS_PEERS` names one. It has Python 3.14, since ONNX Runtime has no
+build for 3.15.
 """
 
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ def peers() -> Iterator[Callable[..., Any]]:
     """Gives a function that calls one of `serve.py` by name."""
     python = Path(os.environ.get("HATELENS_PEERS", HERE.parents[1] / "build" / "peers")) / "bin" / "python"
     if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
+        subprocess.run(["python3.14", "-m", "venv", python.parents[1]], check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", "-r", HERE / "requirements.txt"], check=True)
     settings = os.environ | {"CI": "true"}  # Which turns OpenVINO's telemetry off.
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

@@ -1,6 +1,6 @@
 """Commands for variants and translations."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -8,9 +8,7 @@ from .. import specs
 from ..base import counted
 from ..registry import METHODS, TRANSLATORS
 from .common import Encoder, Encoding, Json, Out, Seed, given, progress_bar, show, workspace
-
-if TYPE_CHECKING:
-    from ..review.risk import FlagReport
+lazy from ..review.risk import FlagReport
 
 commands = typer.Typer()
 
@@ -115,5 +113,5 @@ def check_pairs(
     _show_flags(report, as_json)
 
 
-def _show_flags(report: "FlagReport", as_json: bool) -> None:
+def _show_flags(report: FlagReport, as_json: bool) -> None:
     show(report, as_json, f"Flagged {report.risky:,} of {counted(report.rows, 'variant')}.", *report.notes)

@@ -7,15 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from ..base import HateLensError, Progress, quoted
-
-if TYPE_CHECKING:
-    from ..specs import Spec
-    from ..workspace import Workspace
+lazy from ..specs import Spec
+lazy from ..workspace import Workspace
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Out = Annotated[Path, typer.Argument(help="Its ending picks the format: .csv, .tsv, .xlsx, .json, .jsonl or .parquet.")]
@@ -50,9 +48,7 @@ class Settings:
 settings = Settings()
 
 
-def workspace() -> "Workspace":
-    from ..workspace import Workspace
-
+def workspace() -> Workspace:
     return Workspace(settings.folder)
 
 
@@ -69,7 +65,7 @@ def pairs(option: str, entries: Iterable[str] | None) -> Iterator[tuple[str, str
         yield name.strip(), value.strip()
 
 
-def as_job(opened: "Workspace", spec: "Spec") -> None:
+def as_job(opened: Workspace, spec: Spec) -> None:
     """So that it outlives a closed terminal. Ctrl-C cancels it."""
     job = opened.submit(spec)
     try:

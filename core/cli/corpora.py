@@ -1,16 +1,14 @@
 """Commands for corpora."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from .. import specs
 from ..base import HateLensError, counted, listed_counts, quoted
 from .common import Encoding, Json, NoHeader, Out, Seed, TextColumn, given, header, progress_bar, show, table, workspace
-
-if TYPE_CHECKING:
-    from ..corpora.report import ImportReport
+lazy from ..corpora.report import ImportReport
 
 commands = typer.Typer()
 
@@ -205,7 +203,7 @@ def delete(
     show(dependants, as_json, f"Deleted {name}.")
 
 
-def _import_lines(report: "ImportReport") -> Iterator[str]:
+def _import_lines(report: ImportReport) -> Iterator[str]:
     yield from (report.summary, *report.details)
     yield from (f"Line {row.line} {row.reason}." for row in report.set_aside[:_SHOWN])
     if len(report.set_aside) > _SHOWN:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -11,9 +11,7 @@ from ..base import counted
 from ..registry import MODELS
 from ..text.cleaning import PRESETS
 from .common import Encoder, Json, Report, Scheduler, SeveralValues, as_job, given, pairs, show, table, workspace
-
-if TYPE_CHECKING:
-    from ..store.runs import Run
+lazy from ..store.runs import Run
 
 commands = typer.Typer()
 
@@ -127,7 +125,7 @@ def results(
     show(shown, as_json, *lines)
 
 
-def _run_lines(run: "Run") -> Iterator[str]:
+def _run_lines(run: Run) -> Iterator[str]:
     from ..experiments.tables import score_lines, verdict
 
     yield (

@@ -123,7 +123,7 @@ def json_lines_parts(lines: Iterable[str], size: int) -> Iterator[Table]:
 def _parse(line: str) -> Any:
     try:
         return _decode_json(line)
-    except (json.JSONDecodeError, RecursionError):
+    except json.JSONDecodeError, RecursionError:
         return None
 
 

@@ -63,7 +63,7 @@ class Table:
             return names[int(name) - 1]
         raise HateLensError(f"There is no column {quoted([name])}; the columns are {quoted(names, most=30)}.")
 
-    def noting(self, *notes: str) -> "Table":
+    def noting(self, *notes: str) -> Table:
         return replace(self, notes=(*notes, *self.notes))
 
 

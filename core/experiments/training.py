@@ -112,7 +112,7 @@ def curves_so_far(store: Store, name: str) -> list[Epoch]:
     """The learning curves of a run that is under way, or was interrupted."""
     try:
         return list(json.loads((checkpoint_folder(store.cache_folder, name) / _CURVES).read_bytes()))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []
 
 

@@ -58,7 +58,7 @@ class KernelModel:
         for language in np.unique(spoken).tolist():
             fit, members = self._fit_for(language), np.flatnonzero(spoken == language)
             for block in np.array_split(members, len(members) // _BLOCK + 1):
-                chosen = [texts[i] for i in block]
+                chosen = [texts[i] for i in block.tolist()]
                 vectors = self._space.place(self._encoder.encode(chosen))
                 scores = fit.scores(vectors, chosen)
                 if language in self._corrections:

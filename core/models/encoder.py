@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +17,8 @@ from ..base import HateLensError, Progress, counted, silent
 from ..spread import scheduler, spread
 from ..store.cache import Cache
 from . import hub
-
-if TYPE_CHECKING:
-    from .any_network import AnyNetwork
-    from .fast_bert import FastBert
+lazy from .any_network import AnyNetwork
+lazy from .fast_bert import FastBert, suits
 
 MAX_TOKENS = 512
 _DEPTHS = (1 / 2, 2 / 3, 5 / 6, 1)
@@ -54,7 +52,7 @@ class Encoder:
         self._cache_folder = cache_folder
         self.cache = Cache(cache_folder / "vectors.db", f"{self.fingerprint} {self.layers} {MAX_TOKENS}")
 
-    def other(self, name: str, revision: str | None = None) -> "Encoder":
+    def other(self, name: str, revision: str | None = None) -> Encoder:
         """Another encoder with the same caches."""
         return Encoder(name, self._cache_folder, self._progress, revision)
 
@@ -106,7 +104,7 @@ class Encoder:
         last = self._from_layer(len(self.layers) - 1, texts)
         return np.asarray(last / np.linalg.norm(last, axis=1, keepdims=True), dtype=np.float32)
 
-    def load(self) -> "FastBert | AnyNetwork":
+    def load(self) -> FastBert | AnyNetwork:
         """The fastest network for this model on this machine, kept in memory from the first call on."""
         with _one_at_a_time:
             return _fast_bert(self.folder, self.fingerprint) or _any_network(self.folder, self.fingerprint)
@@ -186,14 +184,10 @@ def _stored(states: NDArray[np.float16]) -> bytes:
 
 
 @lru_cache(maxsize=2)
-def _fast_bert(folder: Path, fingerprint: str) -> "FastBert | None":
-    from . import fast_bert
-
-    return fast_bert.FastBert(folder, MAX_TOKENS) if fast_bert.suits(folder) else None
+def _fast_bert(folder: Path, fingerprint: str) -> FastBert | None:
+    return FastBert(folder, MAX_TOKENS) if suits(folder) else None
 
 
 @lru_cache(maxsize=2)
-def _any_network(folder: Path, fingerprint: str) -> "AnyNetwork":
-    from .any_network import AnyNetwork
-
+def _any_network(folder: Path, fingerprint: str) -> AnyNetwork:
     return AnyNetwork(folder, MAX_TOKENS)

@@ -7,13 +7,12 @@ import os
 import threading
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from ..base import HateLensError, Progress, quoted, silent
 from ..spread import local_path
-
-if TYPE_CHECKING:
-    from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 TOKENIZING = threading.Lock()  # A tokenizer must not be used by two of the app's threads at once.
 
@@ -81,7 +80,7 @@ def _file_digest(file: Path, modified: int) -> bytes:
 
 def load(
     folder: Path, kind: str, to_train: dict[str, float] | None = None
-) -> tuple["PreTrainedTokenizerBase", "PreTrainedModel"]:
+) -> tuple[PreTrainedTokenizerBase, PreTrainedModel]:
     """The tokenizer, and the model on the best device in the fastest safe precision. `kind` names an Auto class.
 
     A model `to_train` has full precision, and those of the given settings that its kind knows.

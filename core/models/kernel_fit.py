@@ -32,7 +32,7 @@ class Space:
     arrays: dict[str, Array]
 
     @classmethod
-    def of(cls, encoder: Encoder, texts: Sequence[str], *, ignore_language: bool) -> "Space":
+    def of(cls, encoder: Encoder, texts: Sequence[str], *, ignore_language: bool) -> Space:
         vectors = encoder.encode(texts)
         mean = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
         vectors -= mean
@@ -80,7 +80,7 @@ class KernelFit:
     @classmethod
     def of(
         cls, shape: Shape, vectors: Array, rows: TrainingSet, so_far: Array | None = None, *, knows_shares: bool = False
-    ) -> "KernelFit":
+    ) -> KernelFit:
         """Class-balanced. With `so_far`, it learns what is left between those scores and the labels."""
         targets = 2 * np.eye(rows.classes, dtype=np.float32)[rows.labels] - 1 - (0 if so_far is None else so_far)
         weights, arrays = rows.balanced_weights(), dict[str, Array]()

@@ -41,7 +41,7 @@ class TrainingSet:
         per_class = np.bincount(self.labels, self.weights, self.classes)
         return np.asarray(self.weights * self.weights.sum() / (self.classes * per_class[self.labels]))
 
-    def part(self, rows: Array) -> "TrainingSet":
+    def part(self, rows: Array) -> TrainingSet:
         texts, languages = [self.texts[i] for i in rows], [self.languages[i] for i in rows]
         return TrainingSet(texts, self.labels[rows], self.classes, self.groups[rows], self.weights[rows], languages)
 

@@ -1,7 +1,5 @@
 """A smoother default model, fitted on a frame of rows in one call, for the parts that ask it for an opinion."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -9,9 +7,7 @@ from ..text.cleaning import clean
 from ..text.languages import base_language
 from .encoder import Encoder
 from .protocol import Array, Setting, TrainingSet
-
-if TYPE_CHECKING:
-    from .default import SmoothModel
+lazy from .default import SmoothModel
 
 MIN_ROWS_PER_LABEL = 2
 
@@ -26,10 +22,8 @@ def can_fit(rows: pd.DataFrame, labels: list[str], least: int = MIN_ROWS_PER_LAB
 
 def fit(
     encoder: Encoder, rows: pd.DataFrame, labels: list[str], groups: Array | None = None, trust: float = 1.0
-) -> "SmoothModel":
+) -> SmoothModel:
     """`rows` has `text`, `language` and `label`. With less trust in the labels, the fit is smoother."""
-    from .default import SmoothModel
-
     positions = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
     groups = np.arange(len(rows)) if groups is None else groups
     languages = list(map(base_language, rows["language"].tolist()))
@@ -38,5 +32,5 @@ def fit(
     )
 
 
-def predict(model: "SmoothModel", rows: pd.DataFrame) -> Array:
+def predict(model: SmoothModel, rows: pd.DataFrame) -> Array:
     return model.predict_proba(cleaned(rows), list(map(base_language, rows["language"].tolist())))

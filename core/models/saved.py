@@ -67,7 +67,7 @@ class Predictor:
         write_model(folder, self.recipe, self.classifier.state())
 
     @classmethod
-    def load(cls, folder: str | Path, cache_folder: Path | None = None, progress: Progress = silent) -> "Predictor":
+    def load(cls, folder: str | Path, cache_folder: Path | None = None, progress: Progress = silent) -> Predictor:
         """Outside a workspace, texts are cached in the user's cache folder."""
         cache_folder = cache_folder or platformdirs.user_cache_path("hatelens", appauthor=False) / "cache"
         recipe, state = read_model(local_path(folder))

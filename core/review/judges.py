@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -21,15 +20,13 @@ from ..store.database import Store
 from ..store.runs import get_run, run_rows
 from ..text.languages import UNKNOWN, base_language
 from ..text.scripts import Devanagari
-
-if TYPE_CHECKING:
-    from ..models.default import KernelModel
+lazy from ..models.default import KernelModel
 
 _FOLDS = 5
 _ROWS_TO_LEARN_FROM = 4_000
 _LEAST_PER_LABEL = 20
 
-_sample_models: dict[str, "KernelModel"] = {}
+_sample_models: dict[str, KernelModel] = {}
 
 
 def legible(encoder: Encoder, rows: pd.DataFrame) -> pd.DataFrame:

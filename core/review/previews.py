@@ -73,7 +73,8 @@ def sweep(store: Store, spec: SweepSpec, progress: Progress = silent) -> list[Sw
     pairs = pd.DataFrame(made, columns=["rate", "original", "variant", "label", "language"])
     found = assess_pairs(store, pairs, Encoder(spec.encoder, store.cache_folder, progress), progress=progress)
     pairs = pairs.assign(
-        valid=[one.risk < RISKY for one in found], changed=list(map(changed_share, pairs["original"], pairs["variant"]))
+        valid=[one.risk < RISKY for one in found],
+        changed=list(map(changed_share, pairs["original"], pairs["variant"], strict=True)),
     )
     parts = ((rate, pairs[pairs["rate"] == rate]) for rate in _RATES)
     return [

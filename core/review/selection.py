@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -21,7 +20,7 @@ from .flags import RISKY
 _USUAL_SIZE = 100
 _POOL = 5_000
 
-Items: TypeAlias = pd.DataFrame
+type Items = pd.DataFrame
 """`row`, and perhaps `why`."""
 
 

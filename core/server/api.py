@@ -6,7 +6,7 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
@@ -16,9 +16,7 @@ from starlette.responses import JSONResponse
 from ..base import HateLensError
 from ..corpora.table import MAX_TEXT_LENGTH
 from ..specs import AnswerSpec, Language
-
-if TYPE_CHECKING:
-    from ..workspace import Workspace
+lazy from ..workspace import Workspace
 
 TOKEN_VARIABLE = "HATELENS_API_TOKEN"
 MAX_BYTES = 1024**2
@@ -33,7 +31,7 @@ class Question(AnswerSpec):
 
 
 class PredictionApi:
-    def __init__(self, workspace: Callable[[], "Workspace"]) -> None:
+    def __init__(self, workspace: Callable[[], Workspace]) -> None:
         self._workspace, self._recent = workspace, deque[float](maxlen=REQUESTS_A_MINUTE)
 
     async def answer(self, request: Request) -> JSONResponse:

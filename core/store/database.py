@@ -6,16 +6,14 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import platformdirs
 from filelock import FileLock
+lazy import pandas as pd
 
 from ..base import HateLensError
 from . import schema
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _ROWS_PER_FETCH = 50_000
 
@@ -28,7 +26,7 @@ def workspace_folder(folder: str | Path | None = None) -> Path:
 class Store:
     """Safe to share between threads: each has its own connection."""
 
-    def __init__(self, folder: Path, on_create: Callable[["Store"], None] | None = None) -> None:
+    def __init__(self, folder: Path, on_create: Callable[[Store], None] | None = None) -> None:
         self.folder = folder
         self.cache_folder = folder / "cache"
         self.models_folder = folder / "models"
@@ -68,9 +66,7 @@ class Store:
         cursor.close()
         return row[0] if row else None
 
-    def frame(self, query: str, parameters: Sequence[Any] = ()) -> "pd.DataFrame":
-        import pandas as pd
-
+    def frame(self, query: str, parameters: Sequence[Any] = ()) -> pd.DataFrame:
         cursor = self.connection.cursor()
         cursor.row_factory = None
         names = [column[0] for column in cursor.execute(query, parameters).description]
@@ -131,7 +127,7 @@ class Store:
             )
         return version
 
-    def _migrate(self, on_create: Callable[["Store"], None] | None) -> None:
+    def _migrate(self, on_create: Callable[[Store], None] | None) -> None:
         with FileLock(self.folder / "migration.lock"):  # Switching to WAL does not wait for other connections.
             self.execute("PRAGMA journal_mode = WAL")
             with self.write():

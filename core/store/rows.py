@@ -115,7 +115,7 @@ def extra_columns(rows: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     )
 
 
-def pack_extra(columns: pd.DataFrame) -> "pd.Series[Any] | None":
+def pack_extra(columns: pd.DataFrame) -> pd.Series[Any] | None:
     if columns.columns.empty:
         return None
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

@@ -8,16 +8,14 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import TypeAdapter
+lazy import pandas as pd
 
 from ..base import HateLensError, quoted
 from ..specs import TrainSpec
 from .database import Store
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 EVERY_SEED = -1
 
@@ -95,7 +93,7 @@ def save_run(
     summary: Summary,
     model_folder: Path,
     revisions: Mapping[int, int],
-    rows: "pd.DataFrame | None",
+    rows: pd.DataFrame | None,
     probabilities: Mapping[tuple[str, int], Any],
 ) -> None:
     """`revisions` maps each corpus to the newest decision that the run saw."""
@@ -139,16 +137,15 @@ def delete_run(store: Store, name: str) -> None:
     shutil.rmtree(run.model_folder, ignore_errors=True)
 
 
-def run_rows(store: Store, run: Run, role: str) -> "pd.DataFrame":
+def run_rows(store: Store, run: Run, role: str) -> pd.DataFrame:
     """The rows as the run saw them. The role is `train`, `shot` or `test`."""
     query = "SELECT row_id AS row, corpus, source_id AS id, language, text, label, family, seed FROM run_rows"
     return store.frame(f"{query} WHERE run_id = ? AND role = ? ORDER BY row_id, seed", [run.id, role])
 
 
-def run_predictions(store: Store, run: Run, model: str | None = None) -> "pd.DataFrame":
+def run_predictions(store: Store, run: Run, model: str | None = None) -> pd.DataFrame:
     """A line for each test row and seed, from the run's model or one of its baselines."""
     import numpy as np
-    import pandas as pd
 
     rows, parts = run_rows(store, run, "test"), []
     query = "SELECT seed, probabilities FROM predictions WHERE run_id = ? AND model = ? ORDER BY seed"
@@ -164,7 +161,7 @@ def run_predictions(store: Store, run: Run, model: str | None = None) -> "pd.Dat
     return pd.concat(parts, ignore_index=True)
 
 
-def run_errors(store: Store, run: Run) -> "pd.DataFrame":
+def run_errors(store: Store, run: Run) -> pd.DataFrame:
     """The test rows that the first seed to meet them got wrong, with how `sure` it was, the surest first."""
     rows = run_predictions(store, run).drop_duplicates("row").query("prediction != label")
     rows = rows.assign(sure=rows[[f"p_{label}" for label in run.labels]].max(axis=1))

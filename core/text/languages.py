@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING
+
+lazy from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from ..base import HateLensError, quoted
 from .tokens import ADDRESS
-
-if TYPE_CHECKING:
-    from py3langid.langid import LanguageIdentifier
 
 UNKNOWN = "und"
 _SURE_MARGIN = 25  # In log-likelihood.
@@ -74,9 +72,7 @@ def stop_words(tag: str) -> frozenset[str]:
 
 
 @cache
-def _detector() -> "LanguageIdentifier":
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
+def _detector() -> LanguageIdentifier:
     detector = LanguageIdentifier.from_model_file(MODEL_FILE)
     detector.set_languages([tag for tag in detector.labels if len(tag) == 2 and tag not in _NEVER_GUESSED])
     return detector

@@ -6,13 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from .text import literal
-
-T = TypeVar("T")
 
 MODEL_LANE = "model"
 """For all that uses the encoder, which takes every core."""
@@ -25,7 +23,7 @@ def lane(name: str) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1)
 
 
-def soon(
+def soon[T](
     place: str,
     key: Hashable,
     work: Callable[[], T],
@@ -56,7 +54,7 @@ def soon(
     return None
 
 
-def change(saying: str, work: Callable[[], T], then: Callable[[T], object] = lambda result: None) -> None:
+def change[T](saying: str, work: Callable[[], T], then: Callable[[T], object] = lambda result: None) -> None:
     """A write that a click asks for. If it takes over a moment, the page goes on, and `changes` sees it through."""
     if wait([future := lane("changes").submit(work)], _MOMENT).done:
         then(future.result())
@@ -100,7 +98,7 @@ def following() -> Iterator[None]:
         follow()
 
 
-def _after(drawn: Event, work: Callable[[], T]) -> T:
+def _after[T](drawn: Event, work: Callable[[], T]) -> T:
     drawn.wait()
     return work()
 

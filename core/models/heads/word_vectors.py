@@ -42,7 +42,7 @@ def read_vectors(path: Path, wanted: set[str]) -> dict[str, Array]:
                 width = width or (len(values) if len(values) > 1 else 0)
                 if width and len(values) == width:  # GloVe has a few entries with spaces in them.
                     found[word] = np.array(values, np.float32).astype(np.float16)
-    except (ValueError, OSError, EOFError):
+    except ValueError, OSError, EOFError:
         found = {}
     if not found:
         raise HateLensError(
