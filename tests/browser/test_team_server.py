@@ -33,7 +33,7 @@ def signed_in(browser, address, who):
     page.route(lambda url: "//127.0.0.1" not in url, lambda route: route.abort())  # The provider's style sheet.
     page.get_by_role("button", name="Sign in").click()
     page.locator("input[name=sub]").first.fill(f"{who}@example.org")
-    page.get_by_role("button", name="Authorize").click()
+    page.get_by_role("button", name="Authorize", exact=True).click()
     page.get_by_role("button", name="Sign out").wait_for()
     return settle(page)
 

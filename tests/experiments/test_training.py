@@ -39,7 +39,7 @@ def test_the_real_encoder_transfers_across_languages(real_workspace):
 def test_scores_equal_scikit_learns():
     truth, answers = np.random.default_rng(0).integers(0, 2, (2, 300))
     found = Bootstrap(truth, {"model": answers[None]}, ["hate", "not_hate"]).scores("model")
-    precision, recall, f1, _ = metrics.precision_recall_fscore_support(truth, answers)
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(truth, answers, average=None)
     expected = {
         "macro_f1": f1.mean(),
         "accuracy": (truth == answers).mean(),
