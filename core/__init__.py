@@ -5,7 +5,7 @@
 
 from .base import HateLensError
 
-# The workspace brings pandas with it, which `hatelens --help` should not wait for.
+# The workspace brings most of the package with it, which `hatelens --help` should not wait for.
 lazy from .workspace import Decision, RowFilter, Workspace, load_model
 
 __all__ = ["Decision", "HateLensError", "RowFilter", "Workspace", "load_model"]

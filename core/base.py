@@ -8,6 +8,11 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
+lazy import pandas as pd
+
+type Frame = pd.DataFrame
+"""For a dataclass's fields, whose annotations are read at once and would load pandas."""
+
 ROOT = Path(__file__).resolve().parent.parent
 ASSETS = ROOT / "assets"
 

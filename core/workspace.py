@@ -5,7 +5,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate
 
-import pandas as pd
+lazy import pandas as pd
 
 from .analysis import clusters, maps, shift
 from .augment import sets

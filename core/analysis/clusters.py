@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from safetensors import numpy as tensors
+lazy import pandas as pd
 
 from ..base import HateLensError, Progress, quoted, silent
 from ..models import hub, quick

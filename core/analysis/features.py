@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import Progress
 from ..models import hub, quick

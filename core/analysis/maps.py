@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from safetensors import numpy as tensors
+lazy import pandas as pd
 
 from ..base import HateLensError, Progress, silent
 from ..specs import ClusterSpec, MapSpec

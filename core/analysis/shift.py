@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HATE, SPLITS, HateLensError, Progress, quoted, silent
 from ..corpora.splits import deal, duplicate_keys, related

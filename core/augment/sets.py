@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import pandas as pd
+lazy import pandas as pd
 
-from ..base import HateLensError, Progress, counted, listed_counts, quoted, silent
+from ..base import Frame, HateLensError, Progress, counted, listed_counts, quoted, silent
 from ..corpora.table import MAX_ROWS
 from ..specs import AugmentSpec, MethodSpec, TranslateSpec, TranslatorSpec
 from ..store.corpora import Corpus, Kind, create_corpus, get_corpus, require_free_name
@@ -42,8 +42,8 @@ class Draft:
 
     spec: AugmentSpec | TranslateSpec
     corpus: Corpus
-    parents: pd.DataFrame
-    made: pd.DataFrame
+    parents: Frame
+    made: Frame
     """Lines up with `parents`."""
     report: SetReport
 

@@ -1,8 +1,8 @@
 """Charts of a clustering."""
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
+lazy import pandas as pd
 
 from ..analysis.clusters import Clustering
 from ..text.tokens import fold

@@ -1,7 +1,7 @@
 """Charts of many runs: curves with bands, heat maps and bars."""
 
-import pandas as pd
 import plotly.graph_objects as go
+lazy import pandas as pd
 
 from ..experiments.grids import Grid
 from ..experiments.tables import setting_text, setting_title

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError
 from ..corpora.writing import FORMATS, check_output, replacing, write_table

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import counted
 from ..experiments import tables

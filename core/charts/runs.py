@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
+lazy import pandas as pd
 
 from ..base import HATE, NOT_HATE
 from ..experiments.metrics import reliability

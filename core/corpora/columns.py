@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError, quoted
 from ..specs import ImportSpec

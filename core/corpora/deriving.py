@@ -5,7 +5,7 @@ A copied row stays in its source's family, so that a run never trains on one and
 
 from collections.abc import Sequence
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError, Progress, quoted, silent
 from ..specs import DeriveSpec

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import Progress, silent
 from ..specs import ExportSpec

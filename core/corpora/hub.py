@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError, quoted
 from .splits import SPLIT_NAMES

@@ -4,7 +4,7 @@ import json
 import uuid
 from typing import Any
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import NOT_HATE, HateLensError, Progress, quoted, silent
 from ..specs import ImportSpec

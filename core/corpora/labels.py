@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HATE, NOT_HATE, HateLensError, quoted
 from ..specs import ImportSpec

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HATE
 from ..store.rows import usable

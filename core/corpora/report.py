@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HATE, listed_counts, quoted
 from .columns import Columns

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
+lazy import pandas as pd
 
 from ..base import SPLITS, HateLensError, counted, quoted
 from ..text.cleaning import duplicate_key

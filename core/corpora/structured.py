@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError, quoted
 from .table import MAX_COLUMNS, MAX_FILE_BYTES, SetAside, Table, build_table, check_rows, distinct_names

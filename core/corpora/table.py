@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-import pandas as pd
+lazy import pandas as pd
 
-from ..base import HateLensError, counted, quoted
+from ..base import Frame, HateLensError, counted, quoted
 
 MAX_FILE_BYTES = 1024**3
 MAX_ROWS = 3_000_000
@@ -42,7 +42,7 @@ class SetAside(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    cells: pd.DataFrame
+    cells: Frame
     """Indexed by line number."""
     set_aside: list[SetAside] = field(default_factory=list)
     has_header: bool = True

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError, quoted
 from ..specs import Spec

@@ -1,7 +1,7 @@
 """From probabilities to answers: by a threshold, or for a stated share of hate."""
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HATE, HateLensError, quoted
 from ..models.protocol import Array

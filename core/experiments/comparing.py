@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError, free_name, ordered_labels, quoted
 from ..specs import TrainSpec

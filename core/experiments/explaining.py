@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
-from ..base import HateLensError
+from ..base import Frame, HateLensError
 from ..corpora.table import MAX_TEXT_LENGTH
 from ..models.protocol import Array
 from ..registry import MODELS
@@ -57,7 +57,7 @@ class Mark:
 class Likeness:
     WARNING = "This text is unlike any that the run was trained or tested on, so its probability means little."
 
-    nearest: pd.DataFrame
+    nearest: Frame
     """Training rows with `text`, `label`, `language` and `likeness`, the nearest first."""
     strange: bool
     """Further from every training and test row than all but one in a hundred of those are from the others."""

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import pandas as pd
 from pydantic import TypeAdapter
+lazy import pandas as pd
 
 from ..base import HATE, HateLensError, Progress, quoted, silent
 from ..corpora.catalogue import catalogue

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HATE, HateLensError, Progress, counted, quoted, silent
 from ..corpora.splits import duplicate_keys

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import partial
 
-import pandas as pd
+lazy import pandas as pd
 
-from ..base import HateLensError, counted, ordered_labels, quoted
+from ..base import Frame, HateLensError, counted, ordered_labels, quoted
 from ..corpora.deriving import require_shared_labels
 from ..corpora.splits import draw, duplicate_keys
 from ..models.quick import MIN_ROWS_PER_LABEL
@@ -21,11 +21,11 @@ from ..store.rows import load_rows, usable
 class RunRows:
     """Each frame has the columns of `load_rows`, and `corpus`, `key` (equal for duplicates) and `is_variant`."""
 
-    train: pd.DataFrame
-    test: pd.DataFrame
-    pools: list[pd.DataFrame]
+    train: Frame
+    test: Frame
+    pools: list[Frame]
     """For each test corpus, the rows from which shots are drawn."""
-    spare_variants: pd.DataFrame
+    spare_variants: Frame
     """Variants that train only if their parent is drawn as a shot."""
     labels: list[str]
     overlap: int

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HATE, counted
 from ..models.protocol import Array

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError, Progress, quoted, silent
 from ..corpora.columns import text_column

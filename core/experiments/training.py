@@ -7,7 +7,7 @@ from dataclasses import replace
 from importlib.metadata import version
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HATE, HateLensError, Progress, silent
 from ..corpora.writing import replacing

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..augment.sets import passing_variants
 from ..augment.translators import Translator
-from ..base import HateLensError, Progress
+from ..base import Frame, HateLensError, Progress
 from ..corpora.splits import duplicate_keys, related
 from ..specs import MethodSpec, RunSpec, TranslatorSpec
 from ..store.database import Store
@@ -25,9 +25,9 @@ class Trial:
     """Its frames add `input` and `spoken` to those of `RunRows`: the text and the language that the model is given."""
 
     rows: RunRows
-    train: pd.DataFrame
-    shots: pd.DataFrame
-    test: pd.DataFrame
+    train: Frame
+    shots: Frame
+    test: Frame
 
     def payload(self) -> dict[str, Any]:
         """All that fitting and testing need, as plain values."""

@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
+lazy import pandas as pd
 
 from ..base import ASSETS
 from ..text.cleaning import clean

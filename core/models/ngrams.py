@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
+lazy import pandas as pd
 
 from ..text.tokens import words
 from .protocol import Array

@@ -1,7 +1,7 @@
 """A smoother default model, fitted on a frame of rows in one call, for the parts that ask it for an opinion."""
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..text.cleaning import clean
 from ..text.languages import base_language

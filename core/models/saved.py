@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import platformdirs
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
+lazy import pandas as pd
 
 from ..base import HateLensError, Progress, quoted, silent
 from ..registry import MODELS

@@ -1,7 +1,7 @@
 """Choosing which unlabelled rows to label next."""
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import ordered_labels
 from ..models import quick

@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..store import decisions
 from ..store.corpora import get_corpus

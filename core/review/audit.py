@@ -1,7 +1,7 @@
 """Ranking a corpus's own labels by doubt."""
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError, Progress, ordered_labels, quoted, silent
 from ..corpora.splits import duplicate_keys, related

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import ASSETS, HATE, NOT_HATE, HateLensError, Progress, ordered_labels, quoted
 from ..corpora.reading import read_table

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..augment.base import Augmenter, Request, Variant
 from ..augment.sets import augmenter_for, originals, outcome

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError, Progress, quoted, silent
 from ..specs import QueueSpec

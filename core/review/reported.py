@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..store.corpora import create_corpus, find_corpus
 from ..store.database import Store

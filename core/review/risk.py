@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HATE, NOT_HATE, HateLensError, Progress, quoted, silent
 from ..corpora.labels import PLAIN_LABELS, label_key

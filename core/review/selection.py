@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..base import HateLensError, Progress, quoted
 from ..models.encoder import Encoder

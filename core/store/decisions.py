@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..text.tokens import fold
 from .database import Store

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
+lazy import pandas as pd
 
 from ..text.tokens import fold
 from .corpora import Corpus, get_corpus

@@ -96,11 +96,12 @@ def test_bad_input_exits_with_2_and_one_sentence(run, workspace, capsys, line, c
     assert cause in sentence and dump(workspace) == before
 
 
-@pytest.mark.parametrize(("arguments", "heavy"), [("--help", "pandas"), ("list", "sklearn")])
-def test_light_commands_import_nothing_heavy(arguments, heavy):
+@pytest.mark.parametrize("arguments", ["--help", "list", "jobs"])
+def test_light_commands_import_nothing_heavy(arguments, workspace):
     code = f"import sys, core.cli; core.cli.main(['{arguments}']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).splitlines()[-1].split()
-    assert "core.cli" in loaded and not {heavy, "torch", "transformers", "umap", "streamlit"} & set(loaded)
+    heavy = {"pandas", "sklearn", "torch", "transformers", "umap", "streamlit"}
+    assert "core.cli" in loaded and not heavy & set(loaded)
 
 
 def test_a_runs_spec_gives_the_same_result_again(run):
