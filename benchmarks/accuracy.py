@@ -28,6 +28,8 @@ def main() -> None:
     runs = [("default", *pair) for pair in ((EN, ES), (ES, EN), (ES, ES), (EN, EN), (reshuffled, reshuffled))]
     runs += [("default", ES, "hatecheck_es"), ("default", [ES, EN, "fortuna_pt"], "hatecheck_es")]
     runs += [("fast", EN, ES), ("fast", ES, ES)]
+    runs += [("large", *pair) for pair in ((EN, ES), (ES, EN), (ES, ES), (EN, EN), (reshuffled, reshuffled))]
+    runs += [("large", ES, "hatecheck_es")]
     runs += [("best", ES, ES), ("best", reshuffled, reshuffled)] * ("--without-best" not in sys.argv)
     for model, train, test in runs:
         run = finished(workspace, model, train, test)

@@ -9,11 +9,12 @@ from typing import Any, Literal
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 FAST_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+INSTRUCTED_ENCODER = "intfloat/multilingual-e5-large-instruct"
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 MASKED_MODEL = "FacebookAI/xlm-roberta-base"
 LARGE_ENCODER = "FacebookAI/xlm-roberta-large"
-SECOND_ENCODERS = {DEFAULT_ENCODER: LARGE_ENCODER}
-"""What `best` tunes as well. An encoder of the user's choice stays the only one."""
+MORE_ENCODERS = {DEFAULT_ENCODER: {"large": INSTRUCTED_ENCODER, "second": LARGE_ENCODER}}
+"""What `best` uses as well, by member. An encoder of the user's choice stays the only one."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class ModelKind(Part):
     """Whether a seed changes what it learns from the same rows. Those that it does are also the slow ones."""
     cost: float = 0.0003
     """Rough seconds for each training row on two cores, and for each epoch if it has any."""
+    encoder: str = DEFAULT_ENCODER
+    """What it takes in place of the default encoder."""
+    instruction: str = ""
+    """What its encoder reads before each text. Saved models depend on these very words."""
 
     @property
     def uses_encoder(self) -> bool:
@@ -98,10 +103,19 @@ _HEADS = {
     "axel-variance": "AXEL with variance pooling",
 }
 _OVER_WORDS = {"lstm": "BiLSTM", "lstm2": "Two-layer BiLSTM", "attention": "Attention"}
+_KERNEL = "models.default:KernelModel"
 MODELS = {
-    "default": ModelKind("Default model", "models.default:KernelModel", "means", cost=0.001),
-    "fast": ModelKind("Fast: a smaller encoder", "models.default:KernelModel", "means", cost=0.0008),
-    "best": ModelKind("Best: a large, slow mixture", "models.mixture:Mixture", "means", random=True, cost=0.2),
+    "default": ModelKind("Default model", _KERNEL, "means", cost=0.001),
+    "fast": ModelKind("Fast: a smaller encoder", _KERNEL, "means", cost=0.0008, encoder=FAST_ENCODER),
+    "large": ModelKind(
+        "Large: better across languages",
+        _KERNEL,
+        "means",
+        cost=0.001,
+        encoder=INSTRUCTED_ENCODER,
+        instruction="Instruct: Is this post hate speech?\nQuery: ",
+    ),
+    "best": ModelKind("Best: a large, slow mixture", "models.mixture:Mixture", "means", random=True, cost=0.23),
     "finetune": ModelKind("Fine-tuned encoder", "models.tuning:Tuned", "tokens", "tuning", True, 0.04),
     "finetune-top": ModelKind("Fine-tuned top layers", "models.tuning:Tuned", "tokens", "tuning", True, 0.013),
     "svm": ModelKind("TF-IDF SVM", "models.baselines:Svm"),

@@ -11,7 +11,7 @@ from ..store.runs import Estimate, Run, run_predictions
 from ..text.languages import base_language
 from .metrics import Bootstrap
 
-_BALANCED_ABROAD = {"default": 1.0, "fast": 1.0, "best": 0.5}
+_BALANCED_ABROAD = {"default": 1.0, "fast": 1.0, "large": 1.0, "best": 0.5}
 """How far each model takes the labels as equally common in a language that it was not trained on."""
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..base import counted, duration
 from ..models import hub
 from ..models.encoder import Encoder
-from ..registry import MODELS
+from ..registry import INSTRUCTED_ENCODER, MODELS
 from ..specs import RunSpec
 from ..store.cells import get_cell
 from ..store.corpora import Corpus, get_corpus
@@ -53,7 +53,7 @@ def plan_cells(store: Store, cells: Mapping[str, RunSpec]) -> Plan:
         for corpus, side, rows in _rows_read(spec, sources, targets) if _encodes(spec) else ():
             if (place := (corpus.name, side, spec.encoder_name, spec.cleaning, reads)) not in uncached:
                 uncached[place] = _uncached_share(store, corpus, spec)
-            to_encode[place] = max(to_encode.get(place, 0), uncached[place] * rows / _TEXTS_A_SECOND[reads])
+            to_encode[place] = max(to_encode.get(place, 0), uncached[place] * rows / _texts_a_second(spec))
     fits = sum(spec.seed_count for spec in left)
     return Plan(len(cells), len(cells) - len(left), fits, seconds + sum(to_encode.values()))
 
@@ -68,7 +68,7 @@ def _own_seconds(spec: RunSpec, sources: list[Corpus], targets: list[Corpus]) ->
     fitting = kind.cost * _epochs(spec) * (seeds * shots + source_fits * (originals + variants))
     translated = originals * bool(spec.translate) + variants * (spec.augment == "backtranslation")
     new_texts = variants * seeds / 2 + originals * bool(spec.translate)
-    encoding = new_texts / _TEXTS_A_SECOND[kind.reads] if _encodes(spec) else 0
+    encoding = new_texts / _texts_a_second(spec) if _encodes(spec) else 0
     return _SECONDS_A_SEED * seeds + fitting + translated / _TRANSLATED_A_SECOND + encoding
 
 
@@ -79,6 +79,10 @@ def _epochs(spec: RunSpec) -> int:
         case "tuning":
             return min(spec.tuning.epochs, _USUAL_EPOCHS) if spec.tuning.patience else spec.tuning.epochs
     return 1
+
+
+def _texts_a_second(spec: RunSpec) -> float:
+    return _TEXTS_A_SECOND[MODELS[spec.model].reads] / (4 if spec.encoder_name == INSTRUCTED_ENCODER else 1)
 
 
 def _encodes(spec: RunSpec) -> bool:
@@ -99,4 +103,5 @@ def _uncached_share(store: Store, corpus: Corpus, spec: RunSpec) -> float:
         return 1.0
     rows = rows_by_id(store, find_rows(store, corpus, RowFilter(), _PROBED_ROWS)[0])
     texts = clean(rows["text"], rows["language"], spec.cleaning, spec.abbreviations)
-    return len(Encoder(spec.encoder_name, store.cache_folder).missing(texts)) / max(1, len(texts))
+    encoder = Encoder(spec.encoder_name, store.cache_folder, instruction=MODELS[spec.model].instruction)
+    return len(encoder.missing(texts)) / max(1, len(texts))

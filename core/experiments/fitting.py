@@ -25,7 +25,7 @@ _MANY_ROWS = 5_000  # From here on, the kernel needs the memory that the encoder
 
 def setting_for(spec: ModelSpec, cache_folder: Path, progress: Progress, checkpoints: Path) -> Setting:
     own = ModelSpec(**spec.model_dump(include=set(ModelSpec.model_fields)))
-    encoder = cache(lambda: Encoder(spec.encoder_name, cache_folder, progress))
+    encoder = cache(lambda: Encoder(spec.encoder_name, cache_folder, progress, None, MODELS[spec.model].instruction))
     return Setting(encoder, own, progress=progress, checkpoints=checkpoints)
 
 

@@ -14,7 +14,15 @@ from ..corpora.catalogue import catalogue
 from ..corpora.writing import check_output, replacing
 from ..models import hub
 from ..models.saved import BUNDLED_ENCODER, read_model, write_model
-from ..registry import DEFAULT_ENCODER, FAST_ENCODER, LARGE_ENCODER, MASKED_MODEL, MODELS, MULTILINGUAL_BERT
+from ..registry import (
+    DEFAULT_ENCODER,
+    FAST_ENCODER,
+    INSTRUCTED_ENCODER,
+    LARGE_ENCODER,
+    MASKED_MODEL,
+    MODELS,
+    MULTILINGUAL_BERT,
+)
 from ..specs import ExportModelSpec, ImportModelSpec, TrainSpec
 from ..store.corpora import Corpus, find_corpus, parent_corpus
 from ..store.database import Store
@@ -22,7 +30,7 @@ from ..store.runs import Run, Summary, get_run, require_free_run_name, save_run,
 from ..text.languages import language_name
 from .tables import markdown_table, markdown_text, score_lines
 
-_ENCODER_LICENCES = {MASKED_MODEL: "MIT", LARGE_ENCODER: "MIT"} | dict.fromkeys(
+_ENCODER_LICENCES = dict.fromkeys((MASKED_MODEL, LARGE_ENCODER, INSTRUCTED_ENCODER), "MIT") | dict.fromkeys(
     (DEFAULT_ENCODER, FAST_ENCODER, MULTILINGUAL_BERT), "Apache 2.0"
 )
 _HOLDS = {
@@ -155,7 +163,7 @@ def _card(spec: TrainSpec, summary: Summary) -> Iterator[str]:
     yield "## Licences"
     yield from (f"- {markdown_text(name)}: {terms}" for name, terms in summary.terms.items())
     yield "- Any other training corpus keeps its own terms, which may bind this model too."
-    second = [name for name in summary.versions if name == spec.second_encoder]
-    for name in [spec.encoder_name, *second] if kind.uses_encoder else ():
+    more = [name for name in spec.more_encoders.values() if name in summary.versions]
+    for name in [spec.encoder_name, *more] if kind.uses_encoder else ():
         licence = _ENCODER_LICENCES.get(name, "see its own model card")
         yield f"- The encoder, {markdown_text(Path(name).name)}: {licence}."

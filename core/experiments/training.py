@@ -60,7 +60,7 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
 
     progress("Scoring and saving", 0)
     encoder = setting.encoder() if MODELS[spec.model].uses_encoder else None
-    second = encoder.other(spec.second_encoder) if encoder and spec.second_encoder else None
+    encoders = [encoder, *map(encoder.other, spec.more_encoders.values())] if encoder else []
     answers = {name: [found[name, seed].argmax(axis=1) for seed in range(len(done))] for name in models if found}
     evaluations = [evaluation for evaluation, _ in scoring.evaluations(spec, done, answers)]
     names = {*first.train["corpus"].unique(), *first.shots["corpus"].unique()}
@@ -75,8 +75,7 @@ def train(store: Store, spec: TrainSpec, progress: Progress = silent) -> Run:
         synthetic=any(corpus.synthetic for corpus in first.rows.corpora),
         evaluations=evaluations,
         notes=list(scoring.notes(spec, first, evaluations)),
-        versions={name: version(name) for name in _LIBRARIES}
-        | {one.name: one.fingerprint for one in (encoder, second) if one},
+        versions={name: version(name) for name in _LIBRARIES} | {one.name: one.fingerprint for one in encoders},
         curves=curves,
         hate_share=float(((first.train if len(first.train) else first.shots)["label"] == HATE).mean()),
         saw_hatecheck=any(is_hatecheck(corpus) for corpus in taught),

@@ -37,24 +37,34 @@ _one_at_a_time = threading.Lock()  # So that two of the app's threads do not bot
 
 
 class Encoder:
-    """Gives the mean token state of four layers (6, 8, 10 and 12 of twelve), side by side."""
+    """Gives the mean token state of four layers (6, 8, 10 and 12 of twelve), side by side.
 
-    def __init__(self, name: str, cache_folder: Path, progress: Progress = silent, revision: str | None = None) -> None:
+    With an `instruction`, that is read before each text and only the last layer counts, since it alone follows it.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        cache_folder: Path,
+        progress: Progress = silent,
+        revision: str | None = None,
+        instruction: str = "",
+    ) -> None:
         self.name = str(Path(name).expanduser().resolve()) if Path(name).expanduser().is_dir() else name
         self.folder = hub.model_folder(name, progress, revision)
         self.fingerprint = hub.fingerprint(self.folder)
         config = json.loads((self.folder / "config.json").read_text(encoding="utf-8"))
         self.depth: int = config.get("num_hidden_layers") or config.get("n_layers") or config["num_layers"]
-        self.layers = sorted({max(1, round(self.depth * share)) for share in _DEPTHS})
+        self.layers = sorted({max(1, round(self.depth * share)) for share in ([1] if instruction else _DEPTHS)})
         self.encoded = 0
         """How many texts this object has run through the network rather than found in the cache."""
         self._progress = progress
-        self._cache_folder = cache_folder
-        self.cache = Cache(cache_folder / "vectors.db", f"{self.fingerprint} {self.layers} {MAX_TOKENS}")
+        self._cache_folder, self._instruction = cache_folder, instruction
+        self.cache = Cache(cache_folder / "vectors.db", f"{self.fingerprint} {self.layers} {MAX_TOKENS}{instruction}")
 
-    def other(self, name: str, revision: str | None = None) -> Encoder:
+    def other(self, name: str, revision: str | None = None, instruction: str = "") -> Encoder:
         """Another encoder with the same caches."""
-        return Encoder(name, self._cache_folder, self._progress, revision)
+        return Encoder(name, self._cache_folder, self._progress, revision, instruction)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One row per text. A fresh vector is rounded as a stored one is, so they are the same."""
@@ -132,12 +142,13 @@ class Encoder:
     def _means(self, texts: list[str]) -> Batches:
         if len(texts) > 2 * _TEXTS_PER_SHARD and scheduler(self._cache_folder):
             shards = [texts[start : start + _TEXTS_PER_SHARD] for start in range(0, len(texts), _TEXTS_PER_SHARD)]
-            payloads = ([self.name, self.fingerprint, shard] for shard in shards)
+            payloads = ([self.name, self.fingerprint, self._instruction, shard] for shard in shards)
             found = spread(encode_shard, payloads, self._cache_folder, self._progress, [self.name])
             yield from zip(shards, found, strict=True)
         else:
-            for batch, means in self.load().means(texts, self.layers):
-                yield batch, [[vector.tobytes()] for vector in means]
+            read = {self._instruction + text: text for text in texts}
+            for batch, means in self.load().means(list(read), self.layers):
+                yield [read[text] for text in batch], [[vector.tobytes()] for vector in means]
 
     def _through(self, caches: list[Cache], texts: Sequence[str], compute: Compute) -> Iterator[tuple[str, Values]]:
         """Each distinct text with its value in each cache, computed if any is lacking."""
@@ -171,10 +182,10 @@ class Encoder:
 
 
 def encode_shard(payload: list[Any], cache_folder: Path, progress: Progress) -> list[Values]:
-    name, revision, texts = payload
+    name, revision, instruction, texts = payload
     return [
         [vector.astype(np.float16).tobytes()]
-        for vector in Encoder(name, cache_folder, progress, revision).encode(texts)
+        for vector in Encoder(name, cache_folder, progress, revision, instruction).encode(texts)
     ]
 
 

@@ -23,7 +23,7 @@ from .encoder import Encoder
 from .protocol import Array, Classifier, Setting, State
 from .upgrades import upgraded
 
-FORMAT = 4
+FORMAT = 5
 BUNDLED_ENCODER = "encoder"
 
 
@@ -75,9 +75,8 @@ class Predictor:
         @cache
         def encoder() -> Encoder:
             own = local_path(folder) / BUNDLED_ENCODER
-            found = Encoder(
-                str(own if own.is_dir() else recipe.encoder), cache_folder, progress, recipe.encoder_revision
-            )
+            name, instruction = str(own if own.is_dir() else recipe.encoder), MODELS[recipe.model].instruction
+            found = Encoder(name, cache_folder, progress, recipe.encoder_revision, instruction)
             if found.fingerprint != recipe.encoder_revision:
                 raise HateLensError(
                     f"The encoder {quoted([recipe.encoder])} has changed since this run; train the run again."

@@ -11,8 +11,9 @@ def upgraded(description: dict[str, Any], arrays: dict[str, Array]) -> State:
     state = description["state"], arrays
     if description["format"] == 1:
         state = _from_first(description["recipe"]["model"], *state)
-    if description["format"] <= 3 and description["recipe"]["model"] == "best":
-        state = state[0] | {"second encoder": {}}, state[1]
+    if description["format"] <= 4 and description["recipe"]["model"] == "best":
+        second = state[0].pop("second encoder", None)  # Only format 4 has one.
+        state[0]["encoders"] = {"second": second} if second else {}
     return state
 
 

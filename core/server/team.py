@@ -11,7 +11,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from ..base import MIRROR_VARIABLE, HateLensError, quoted
-from ..registry import DEFAULT_ENCODER, FAST_ENCODER, MASKED_MODEL, MODELS, MULTILINGUAL_BERT
+from ..registry import MASKED_MODEL, MODELS, MULTILINGUAL_BERT
 from ..specs import Spec, default_encoder, tagged_file
 
 TEAM_VARIABLE = "HATELENS_TEAM"
@@ -45,7 +45,7 @@ class Team:
 
     def check(self, spec: Spec, workspace: Path) -> None:
         """A visitor may name only the product's own models, their uploads, and what the team's file allows."""
-        own = {DEFAULT_ENCODER, FAST_ENCODER, MASKED_MODEL, MULTILINGUAL_BERT, default_encoder(), ""}
+        own = {*(kind.encoder for kind in MODELS.values()), MASKED_MODEL, MULTILINGUAL_BERT, default_encoder(), ""}
         for field, value in _reached(spec.model_dump()):
             uploaded = field in FILES and Path(value).resolve().is_relative_to(workspace / "scratch")
             usual = value in own if field not in ("mirror", *FILES) else value in ("", os.environ.get(MIRROR_VARIABLE))

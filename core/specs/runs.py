@@ -7,11 +7,10 @@ from pydantic import Field, model_validator
 from ..base import HateLensError
 from ..registry import (
     DEFAULT_ENCODER,
-    FAST_ENCODER,
     HEAD_PRESETS,
     METHODS,
     MODELS,
-    SECOND_ENCODERS,
+    MORE_ENCODERS,
 )
 from ..text.cleaning import PRESETS
 from .common import Corpora, Location, Name, Several, Spec, default_encoder, one_of, tagged_file
@@ -46,7 +45,7 @@ class TuningSpec(Spec):
 class ModelSpec(Spec):
     model: Annotated[str, one_of("model", MODELS)] = "default"
     encoder: Location = Field(default_factory=default_encoder)
-    """`fast` takes a smaller one in place of the default."""
+    """`fast` and `large` take their own in place of the default."""
     head: HeadSpec = Field(default_factory=HeadSpec)
     tuning: TuningSpec = Field(default_factory=TuningSpec)
     vectors: Several = ()
@@ -54,11 +53,11 @@ class ModelSpec(Spec):
 
     @property
     def encoder_name(self) -> str:
-        return FAST_ENCODER if (self.model, self.encoder) == ("fast", DEFAULT_ENCODER) else self.encoder
+        return MODELS[self.model].encoder if self.encoder == DEFAULT_ENCODER else self.encoder
 
     @property
-    def second_encoder(self) -> str | None:
-        return SECOND_ENCODERS.get(self.encoder) if self.model == "best" else None
+    def more_encoders(self) -> dict[str, str]:
+        return MORE_ENCODERS.get(self.encoder, {}) if self.model == "best" else {}
 
     @property
     def files(self) -> list[str]:

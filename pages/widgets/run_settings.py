@@ -15,6 +15,10 @@ from .text import literal
 
 LAYERS = ["middle", "first", "last", "last4"]
 VARIANTS = {"all": "All that are not discarded", "unflagged": "Unflagged or reviewed", "reviewed": "Reviewed only"}
+_PRICES = {
+    "large": "It downloads an encoder of its own, 1.1 GB, and reads texts about four times as slowly as the default.",
+    "best": "With the usual encoder it downloads two large ones as well, 3.4 GB, and trains for many minutes.",
+}
 
 
 def pick_rows() -> dict[str, Any]:
@@ -49,8 +53,8 @@ def pick_model() -> dict[str, Any]:
     titles = {name: kind.title for name, kind in MODELS.items()}
     model = st.selectbox("Model", list(titles), format_func=titles.__getitem__, key="model", width=320, **KEPT)
     chosen, kind = dict[str, Any](model=model), MODELS[model]
-    if model == "best":
-        st.caption("With the usual encoder it also downloads XLM-R large, 2.2 GB, and trains for many minutes.")
+    if model in _PRICES:
+        st.caption(_PRICES[model])
     if kind.settings:
         with st.container(horizontal=True):
             chosen[kind.settings] = _head(kind.reads == "tokens") if kind.settings == "head" else _tuning(model)

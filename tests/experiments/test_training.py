@@ -51,7 +51,7 @@ def test_scores_equal_scikit_learns():
     assert found["accuracy"].high - found["accuracy"].low == pytest.approx(2 * 1.96 * 50 / 300**0.5, rel=0.15)
 
 
-@pytest.mark.parametrize("model", ["default", "svm", "majority", "always-hate", "axel", "lstm2", "fast"])
+@pytest.mark.parametrize("model", ["default", "svm", "majority", "always-hate", "axel", "lstm2", "fast", "large"])
 def test_a_saved_model_gives_the_runs_predictions_text_by_text(workspace, model):
     run = train(workspace, model=model, test=["sample-en", "sample-es"])
     tested = workspace.run_predictions(run).iloc[::10]

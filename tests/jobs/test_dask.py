@@ -26,7 +26,7 @@ def test_encoding_and_scoring_equal_the_local_ones_without_a_shared_disk(workspa
     workspace.train(TrainSpec(name="run", train="sample-en", encoder=shutil.copytree(tiny_model, tmp_path / "own")))
     spec = PredictSpec(run="run", source=tmp_path / "in.csv", out=tmp_path / "remote.csv", language="en")
     workspace.change_settings(scheduler=client.scheduler.address)
-    remote = Encoder(str(tiny_model), workspace.store.cache_folder).encode(texts)
+    remote = Encoder(str(tiny_model), workspace.store.cache_folder, instruction="grumble: ").encode(texts)
     # The first shard is taken when the files have been packed. From then on, the workers cannot find the originals.
     with pytest.MonkeyPatch.context() as patch:
         submit = type(client).submit
@@ -42,7 +42,8 @@ def test_encoding_and_scoring_equal_the_local_ones_without_a_shared_disk(workspa
     assert any(list(folder.rglob("vectors.db")) for folder in folders)
     workspace.change_settings(scheduler=None)
     workspace.predict_file(spec.changed(out=tmp_path / "local.csv"))
-    np.testing.assert_allclose(remote, Encoder(str(tiny_model), tmp_path / "c" / "c").encode(texts), atol=0.02)
+    local = Encoder(str(tiny_model), tmp_path / "c" / "c", instruction="grumble: ").encode(texts)
+    np.testing.assert_allclose(remote, local, atol=0.02)
     pd.testing.assert_series_equal(
         *(pd.read_csv(tmp_path / name)["p_hate"] for name in ("remote.csv", "local.csv")), atol=0.01
     )

@@ -33,6 +33,14 @@ def test_the_cache_goes_by_content_and_lasts(tiny_model, tmp_path):
     assert (first.encoded, second.encoded) == (5, 0)
 
 
+def test_an_instruction_is_read_before_each_text_and_has_its_own_cache(tiny_model, tmp_path):
+    plain = Encoder(str(tiny_model), tmp_path)
+    plain.prepare(TEXTS)
+    for instruction in ("grumble: ", "sunshine: "):
+        asked = Encoder(str(tiny_model), tmp_path, instruction=instruction).encode(TEXTS)
+        np.testing.assert_allclose(asked, plain.encode([instruction + text for text in TEXTS])[:, 48:], atol=0.01)
+
+
 def test_the_tuned_path_agrees_with_plain_fp32_alone_and_in_a_batch(real_workspace, tmp_path):
     import torch
     from transformers import AutoModel, AutoTokenizer

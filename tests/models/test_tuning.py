@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import numpy as np
@@ -5,11 +6,12 @@ import pytest
 import torch
 import transformers
 
+from core import load_model
 from core.base import silent
 from core.experiments.fitting import setting_for
 from core.models import learning
 from core.models.tuning import Tuned
-from core.registry import SECOND_ENCODERS
+from core.registry import MORE_ENCODERS
 from core.specs import ModelSpec, TrainSpec, TuningSpec
 from tests.support import add, planted
 
@@ -27,17 +29,29 @@ def test_it_learns_and_its_saved_model_answers_as_it_did(workspace, model):
     np.testing.assert_allclose(alone, tested["p_hate"], atol=0.01)
 
 
-def test_best_keeps_its_second_encoder_and_names_it_on_the_card(workspace, tiny_model, tmp_path, monkeypatch):
-    second = str(shutil.copytree(tiny_model, tmp_path / "second"))
+@pytest.mark.parametrize("member", ["large", "second"])
+def test_best_keeps_a_further_encoder_and_names_it_on_the_card(workspace, tiny_model, tmp_path, monkeypatch, member):
+    further = str(shutil.copytree(tiny_model, tmp_path / "further"))
     add(workspace, planted(200))
     plain = workspace.train(spec := TrainSpec(name="plain", train="c", model="best"))
     with monkeypatch.context() as patch:
-        patch.setitem(SECOND_ENCODERS, spec.encoder, second)
+        patch.setitem(MORE_ENCODERS, spec.encoder, {member: further})
         run = workspace.train(spec.changed(name="run"))
     tested = workspace.run_predictions(run)
     assert not tested["p_hate"].equals(workspace.run_predictions(plain)["p_hate"])
     np.testing.assert_allclose(workspace.predict("run", tested["text"], "en")["p_hate"], tested["p_hate"], atol=0.002)
-    assert ["encoder, second" in (one.model_folder / "README.md").read_text() for one in (plain, run)] == [False, True]
+    assert ["encoder, further" in (one.model_folder / "README.md").read_text() for one in (plain, run)] == [False, True]
+
+
+def test_best_in_format_4_keeps_its_second_encoder(workspace, tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setitem(MORE_ENCODERS, str(tiny_model), {"second": str(tiny_model)})
+    run = workspace.train(TrainSpec(name="run", train="sample-pt", model="best"))
+    file = shutil.copytree(run.model_folder, tmp_path / "old") / "model.json"
+    stored = json.loads(file.read_text())
+    stored["state"]["second encoder"] = stored["state"].pop("encoders")["second"]
+    file.write_text(json.dumps(stored | {"format": 4}))
+    old = load_model(file.parent, tmp_path / "cache").predict("bom dia", "pt")
+    assert old["p_hate"][0] == pytest.approx(workspace.predict("run", "bom dia", "pt")["p_hate"][0], abs=1e-4)
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "mpnet", "xlm-roberta"])

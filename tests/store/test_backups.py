@@ -13,7 +13,7 @@ from core.store import schema
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
 
-FORMATS = [(1, 1), (2, 2), (2, 3), (2, 4)]
+FORMATS = [(1, 1), (2, 2), (2, 3), (2, 4), (2, 5)]
 """The workspace schema and the saved-model format of each fixture."""
 
 
