@@ -108,7 +108,7 @@ MODELS = {
     "default": ModelKind("Default model", _KERNEL, "means", cost=0.001),
     "fast": ModelKind("Fast: a smaller encoder", _KERNEL, "means", cost=0.0008, encoder=FAST_ENCODER),
     "large": ModelKind(
-        "Large: better across languages",
+        "Large: a bigger encoder",
         _KERNEL,
         "means",
         cost=0.001,
