@@ -39,7 +39,7 @@ _one_at_a_time = threading.Lock()  # So that two of the app's threads do not bot
 class Encoder:
     """Gives the mean token state of four layers (6, 8, 10 and 12 of twelve), side by side.
 
-    With an `instruction`, that is read before each text and only the last layer counts, since it alone follows it.
+    With an `instruction`, that is read before each text and only the last layer counts: it transfers best.
     """
 
     def __init__(
